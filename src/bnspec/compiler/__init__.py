@@ -1,0 +1,1 @@
+"""From declarations to a checked `Spec`. `pipeline.py` shows every phase."""

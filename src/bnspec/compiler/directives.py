@@ -1,0 +1,125 @@
+"""`mine` and `filter`: checked now, and run when something needs them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from bnspec.compiler.environment import Environment, Scope
+from bnspec.compiler.events import EventReader, as_name, not_a
+from bnspec.compiler.expressions import event_reader
+from bnspec.compiler.lazy import Lazy
+from bnspec.compiler.options import read_options, written_option
+from bnspec.diagnostics import SpecError, all_steps, directives, each, text
+from bnspec.model.answers import Section
+from bnspec.model.errors import ContradictionError
+from bnspec.questions import summaries
+from bnspec.questions.signature import GRAPHS, Subject
+from bnspec.syntax import tree
+
+
+class _Directive(ABC):
+    """What every directive shares: a source of one kind, options, and a result that is computed once."""
+
+    kind: Subject
+    source_kind: Subject
+
+    def __init__(self, declaration: tree.Directive, environment: Environment) -> None:
+        self.declaration, self.environment = declaration, environment
+        self.checked: Callable[[], list[Any]] = Lazy(declaration.name, lambda: all_steps(self.source, self.options), [])
+        self.result: Callable[[], Any] = Lazy(declaration.name, lambda: self.run(*self.checked()), [])
+
+    def scope(self) -> Scope:
+        def vocabulary(dry: bool) -> Any:
+            return self.source().vocabulary(dry)
+
+        name = self.declaration.name.text
+        return Scope(name, self.kind, vocabulary, self.result, check=self.checked, summary=self.summary)
+
+    def source(self) -> Scope:
+        return self.environment.scope(self.declaration.source, [self.source_kind])
+
+    def read(self, schema: Any) -> Any:
+        return read_options(schema, self.declaration.options, self.declaration.span, self.environment)
+
+    def written(self, *keys: str) -> list[tree.Expression]:
+        options = (written_option(self.declaration.options, key) for key in keys)
+        return [value for option in options if option for value in option.values]
+
+    def reader(self, source: Scope) -> EventReader:
+        return event_reader(self.environment, source.vocabulary(False))
+
+    @abstractmethod
+    def options(self) -> Any: ...
+
+    @abstractmethod
+    def run(self, source: Scope, options: Any) -> Any: ...
+
+    @abstractmethod
+    def summary(self, preview: bool) -> Section: ...
+
+
+class _Mine(_Directive):
+    kind, source_kind = Subject.MINING, Subject.DATA
+
+    def options(self) -> Any:
+        from bnspec.mining.options import MineOptions
+
+        return self.read(MineOptions)
+
+    def run(self, source: Scope, options: Any) -> Any:
+        from bnspec.mining.mining import Mining
+
+        keys = [key for key in ("antecedent", "consequent") if self.written(key)]
+        sides = each(lambda key: tuple(self.reader(source).items(self.written(key))), keys)
+        return Mining(source.subject(), options.model_copy(update=dict(zip(keys, sides, strict=True))))
+
+    def summary(self, preview: bool) -> Section:
+        return summaries.mining_section(
+            self.declaration.name.text, self.declaration.source.text, self.result(), preview
+        )
+
+
+class _Filter(_Directive):
+    kind, source_kind = Subject.FILTER, Subject.MINING
+
+    def options(self) -> Any:
+        from bnspec.structure.options import FilterOptions
+
+        return all_steps(lambda: self.read(FilterOptions), self._drawn)[0]
+
+    def run(self, source: Scope, options: Any) -> Any:
+        from bnspec.structure.filtering import Filtering
+
+        reader = self.reader(source)
+        mentioned = self.written("context", "order", "required", "forbidden")
+        each(reader.variable, [part for value in mentioned for part in tree.walk(value) if as_name(part)])
+        drawn = self._drawn()
+        if drawn:
+            span = self.written("graph")[0].span
+            each(reader.variable, [tree.Name(node, span) for node in drawn.parents])
+        try:
+            return Filtering(source.subject(), options, drawn)
+        except ContradictionError as error:
+            option = written_option(self.declaration.options, error.option)
+            raise SpecError(directives.contradictory_knowledge(option and option.span, error.cycle)) from None
+
+    def _drawn(self) -> Any:
+        written = self.written("graph")
+        if not written:
+            return None
+        if len(written) > 1 or not isinstance(written[0], tree.Name):
+            raise not_a("a graph", written[-1], "give the name of one graph, or `network`")
+        return self.environment.scope(written[0], GRAPHS).structure().dag
+
+    def summary(self, preview: bool) -> Section:
+        return summaries.filter_section(self.declaration.name.text, self.declaration.source.text, self.result())
+
+
+DIRECTIVES: dict[str, type[_Directive]] = {"mine": _Mine, "filter": _Filter}
+
+
+def directive_scope(declaration: tree.Directive, environment: Environment) -> Scope:
+    if declaration.keyword not in DIRECTIVES:
+        environment.doubts.names.add(declaration.name.text)
+        raise SpecError(text.unavailable(declaration.span, "`learn`", "`edges() in` a filter gives its learnt graph"))
+    return DIRECTIVES[declaration.keyword](declaration, environment).scope()

@@ -1,0 +1,177 @@
+"""The network of a file and of those that it uses, and the named graphs beside it."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+from bnspec.compiler.edges import Edges, add_edges, cycle_errors, disagreements, edges_of
+from bnspec.compiler.environment import Environment, Scope, abandon
+from bnspec.compiler.failures import located
+from bnspec.compiler.sources import Module
+from bnspec.compiler.tables import TableBuilder
+from bnspec.compiler.variables import states_of
+from bnspec.compiler.vocabulary import Doubts, Vocabulary
+from bnspec.diagnostics import Problems, each, names, tables
+from bnspec.diagnostics.phrasing import closest
+from bnspec.graphs.dag import Dag
+from bnspec.inference.factors import Array
+from bnspec.inference.network import Network, is_small
+from bnspec.model.values import BOOLEAN
+from bnspec.questions.signature import Subject
+from bnspec.syntax import tree
+
+S = TypeVar("S")
+
+
+class Unit(NamedTuple):
+    """A file that contributes to a network, with its own constants and settings."""
+
+    module: Module
+    environment: Environment
+    tolerance: Fraction
+    locale: str
+
+    def all(self, kind: type[S]) -> list[S]:
+        return [statement for statement in self.module.statements if isinstance(statement, kind)]
+
+
+def network_scope(name: str, units: Sequence[Unit], problems: Problems) -> Scope:
+    """Check everything that can be checked. What is sound stays usable: a bad table leaves the graph standing."""
+    builder = _NetworkBuilder(units)
+    vocabulary = builder.declare_variables()
+    headers = builder.read_headers(vocabulary)
+    dag = builder.connect(vocabulary, headers)
+    built = builder.fill_tables(vocabulary, headers, dag)
+    problems.add(*builder.structure.in_order(), *builder.numbers.in_order())
+
+    def ready(network: Network, *stages: Problems) -> Network:
+        return abandon() if any(stage.failed for stage in stages) else network
+
+    bare, full = Network(vocabulary.states, dag, {}), Network(vocabulary.states, dag, built)
+    return Scope(
+        name,
+        Subject.NETWORK,
+        vocabulary=lambda _: vocabulary,
+        subject=lambda: ready(full, builder.structure, builder.numbers),
+        structure=lambda: ready(bare, builder.structure),
+    )
+
+
+def graph_scope(graph: tree.Graph, network: Scope, problems: Problems) -> Scope:
+    links = [link for link in graph.links if isinstance(link, tree.Link)]
+    edges: Edges = {}
+    add_edges(edges, (pair for link in links for pair in edges_of(link)))
+    errors = cycle_errors(edges)
+    problems.add(*errors)
+    declared = network.vocabulary(True).states
+    states = {node.text: declared.get(node.text, BOOLEAN) for link in links for tier in link.tiers for node in tier}
+    doubts = Doubts(name for link in graph.links if isinstance(link, tree.Broken) for name in link.names)
+    scope = Scope(graph.name.text, Subject.GRAPH, lambda _: Vocabulary(states, doubts, noun="node"))
+    if not errors and len(links) == len(graph.links):
+        structure = Network(states, Dag.from_edges(states, edges), {})
+        scope.subject = scope.structure = lambda: structure
+    return scope
+
+
+class _NetworkBuilder:
+    def __init__(self, units: Sequence[Unit]) -> None:
+        self._units = units
+        self._statements = [statement for unit in units for statement in unit.module.statements]
+        self._declared: dict[str, tree.Name] = {}
+        self.structure, self.numbers = Problems(), Problems()
+        broken = {statement.keyword for statement in self._statements if isinstance(statement, tree.Broken)}
+        self.structure.failed = not broken.isdisjoint({"var", "edge", "cpt", "use", None})
+        # A file that could not be used may have declared anything.
+        self._lost_a_file = "use" in broken
+        self._unsure_tables = Doubts.about(self._statements, "cpt")
+
+    def declare_variables(self) -> Vocabulary:
+        states: dict[str, tuple[str, ...]] = {}
+        doubts = Doubts(Doubts.about(self._statements, "var").names, self._lost_a_file)
+        for unit, declaration in self._each(tree.Var):
+            fresh = []
+            for name, _ in declaration.variables:
+                if (first := self._declared.setdefault(name.text, name)) is name:
+                    fresh.append(name.text)
+                else:
+                    self.structure.add(names.duplicate(name.span, f"the variable `{name.text}`", first.span))
+                    # Either declaration could be the one that is meant, so tables are checked against neither.
+                    if declaration.states is not None or states.get(name.text) != BOOLEAN:
+                        states.pop(name.text, None)
+            doubts.names.update(fresh)
+            with self.structure:
+                states |= dict.fromkeys(fresh, states_of(declaration, unit.environment))
+        return Vocabulary(states, doubts)
+
+    def read_headers(self, vocabulary: Vocabulary) -> dict[str, tuple[Unit, tree.Cpt]]:
+        headers: dict[str, tuple[Unit, tree.Cpt]] = {}
+        for unit, cpt in self._each(tree.Cpt):
+            child = cpt.child.text
+            with self.structure:
+                each(vocabulary.variable, (cpt.child, *cpt.parents))
+            if child not in vocabulary.states:
+                self._unsure_tables.names.add(closest(child, vocabulary.states) or child)
+            elif child in headers:
+                self.numbers.add(
+                    names.duplicate(cpt.child.span, f"the table of `{child}`", headers[child][1].child.span)
+                )
+            else:
+                headers[child] = unit, cpt
+            seen: dict[str, tree.Name] = {}
+            for parent in cpt.parents:
+                if seen.setdefault(parent.text, parent) is not parent:
+                    self.structure.add(
+                        names.duplicate(parent.span, f"the parent `{parent.text}`", seen[parent.text].span)
+                    )
+                    self._unsure_tables.names.add(child)
+                    headers.pop(child, None)
+        return headers
+
+    def connect(self, vocabulary: Vocabulary, headers: dict[str, tuple[Unit, tree.Cpt]]) -> Dag:
+        known = vocabulary.states
+        unsure = Doubts(Doubts.about(self._statements, "edge").names, self._lost_a_file)
+        edges: Edges = {}
+        for _, link in self._each(tree.Link):
+            with self.structure:
+                each(vocabulary.variable, [name for tier in link.tiers for name in tier])
+            for tail, head in edges_of(link):
+                if tail.text in known and head.text in known:
+                    add_edges(edges, [(tail, head)])
+                else:
+                    unsure.names.update(closest(end.text, known) or end.text for end in (tail, head))
+        drawn_into = {head for _, head in edges}
+        drawing = {unit.module.path for unit, _ in self._each(tree.Link)}
+        compared = {}
+        for child, (unit, cpt) in headers.items():
+            sound = [parent for parent in cpt.parents if parent.text in known]
+            if unit.module.path not in drawing and child not in drawn_into:
+                add_edges(edges, ((parent, cpt.child) for parent in sound))
+            elif len(sound) == len(cpt.parents):
+                compared[child] = cpt
+        # An edge that closes a cycle is the mistake, whatever the headers say about it.
+        cyclic = cycle_errors(edges)
+        self.structure.add(*(cyclic or disagreements(edges, compared, unsure)))
+        parents = Dag.from_edges(known, edges).parents
+        return Dag(
+            parents | {child: [p.text for p in cpt.parents if p.text in known] for child, (_, cpt) in headers.items()}
+        )
+
+    def fill_tables(
+        self, vocabulary: Vocabulary, headers: dict[str, tuple[Unit, tree.Cpt]], dag: Dag
+    ) -> dict[str, Array]:
+        exact = is_small(vocabulary.states, dag.parents)
+        built = {}
+        for child, (unit, cpt) in headers.items():
+            with self.numbers, located(cpt.header):
+                builder = TableBuilder(cpt, vocabulary, unit.environment, unit.tolerance, exact)
+                built[child] = builder.build()
+                self.numbers.add(*builder.warnings)
+        if any(self._each(tree.Fit)):
+            self.numbers.failed = True
+        elif any(self._each(tree.Cpt)) and not self._lost_a_file:
+            lacking = (v for v in vocabulary.states if v not in headers and v not in self._unsure_tables)
+            self.numbers.add(*(tables.missing_table(self._declared[variable].span, variable) for variable in lacking))
+        return built
+
+    def _each(self, kind: type[S]) -> Iterator[tuple[Unit, S]]:
+        return ((unit, statement) for unit in self._units for statement in unit.all(kind))

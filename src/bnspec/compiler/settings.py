@@ -1,0 +1,32 @@
+"""The options of `model`, `ask` and `sample`."""
+
+from fractions import Fraction
+from typing import Literal
+
+from bnspec.compiler.tables import DEFAULT_TOLERANCE
+from bnspec.model.options import Exact, Names, Options, Whole, option
+
+
+class ModelOptions(Options):
+    numeric = ("tolerance",)
+
+    locale: Literal["en", "pt-BR"] = option("en", '"en" or "pt-BR"')
+    tolerance: Exact = option(DEFAULT_TOLERANCE, "a number from 0 to 0.1", ge=0, le=Fraction(1, 10))
+
+
+class AskOptions(Options):
+    numeric = ("digits", "top")
+
+    method: Literal["enumeration", "elimination", "frequencies"] | None = option(
+        None, "`enumeration`, `elimination` or `frequencies`"
+    )
+    order: Names = option((), "variables, in the order in which to eliminate them")
+    digits: Whole | None = option(None, "a number of decimal places from 0 to 50", ge=0, le=50)
+    top: Whole | None = option(None, "a number of rows, 1 or more", ge=1, le=2**31)
+    sort: str | None = option(None, "the name of a column, such as `lift`")
+
+
+class SampleOptions(Options):
+    numeric = ("seed",)
+
+    seed: Whole = option(1, "a whole number, 0 or more", ge=0)

@@ -1,0 +1,73 @@
+"""Reading model files, and what a spec is allowed to read."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bnspec.data.files import kind_of, matching, opened
+from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.formats import READERS
+from bnspec.syntax import tree
+
+MAX_FILE_BYTES = 2**28
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+
+
+class Module(NamedTuple):
+    """One file's declarations."""
+
+    path: Path
+    statements: list[tree.Statement]
+
+
+class Access:
+    """A spec may come from a stranger, so it reads only near itself, with symbolic links followed first."""
+
+    def __init__(self, spec: Path, extra: Sequence[Path]) -> None:
+        folder = spec.parent.resolve()
+        work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+        self._roots = [work_tree, Path.cwd().resolve(), *(path.resolve() for path in extra)]
+
+    def files(self, beside: Path, pattern: tree.Name) -> list[Path]:
+        if _URL.match(pattern.text):
+            raise SpecError(text.url_refused(pattern.span))
+        if "\0" in pattern.text:
+            raise SpecError(text.unreadable(pattern.span, pattern.text, "no file has such a name", "retype the path"))
+        # First the pattern itself, so that no message tells what does or does not exist elsewhere.
+        self._require_inside(beside.parent / pattern.text, pattern)
+        try:
+            paths = matching(beside.parent, pattern.text)
+        except SpecError as error:
+            raise error.at(pattern.span) from None
+        for path in paths:
+            self._require_inside(path, pattern)
+        return paths
+
+    def _require_inside(self, path: Path, pattern: tree.Name) -> None:
+        real = Path(os.path.realpath(path))
+        if not any(real.is_relative_to(root) for root in self._roots):
+            raise SpecError(text.outside_allowed_folders(pattern.span, pattern.text))
+
+
+def read_module(path: Path, problems: Problems, asked_at: Span | None = None) -> Module:
+    """Raises `SpecError` if the file cannot be read at all. Mistakes inside it go to `problems`."""
+    start = asked_at or Span(Source(str(path), ""), 0, 0)
+    if kind_of(path) not in READERS and path.exists():
+        raise SpecError(text.unknown_format(start, path.name, READERS))
+    try:
+        with opened(path) as stream:
+            raw = stream.read(MAX_FILE_BYTES + 1)
+    except SpecError as error:
+        raise error.at(start) from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise SpecError(
+            text.past_limit(start, "bytes in a model file", MAX_FILE_BYTES, "keep data in a file of its own")
+        )
+    try:
+        source = Source(str(path), raw.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        source = Source(str(path), error.object[: error.start].decode() + "\N{REPLACEMENT CHARACTER}")
+        raise SpecError(text.not_utf8(Span(source, len(source.text) - 1, len(source.text)))) from None
+    return Module(path, READERS[kind_of(path)](source, problems))

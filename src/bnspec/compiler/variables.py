@@ -1,0 +1,45 @@
+"""Variables and their states."""
+
+from collections.abc import Iterable
+
+from bnspec.compiler.environment import Environment
+from bnspec.compiler.events import not_a
+from bnspec.compiler.expressions import whole
+from bnspec.diagnostics import Span, SpecError, each, names, text
+from bnspec.model.values import BOOLEAN
+from bnspec.syntax import tree
+
+MAX_STATES = 100_000
+
+
+def states_of(declaration: tree.Var, environment: Environment) -> tuple[str, ...]:
+    if declaration.states is None:
+        return BOOLEAN
+    seen: dict[str, Span] = {}
+
+    def add(written: tree.Expression | tree.Range) -> None:
+        for state in _expand(written, environment):
+            if state in seen:
+                raise SpecError(names.duplicate(written.span, f"the state `{state}`", seen[state]))
+            if len(seen) == MAX_STATES:
+                raise SpecError(text.past_limit(written.span, "states", MAX_STATES, "group the values into ranges"))
+            seen[state] = written.span
+
+    each(add, declaration.states)
+    return tuple(seen)
+
+
+def _expand(written: tree.Expression | tree.Range, environment: Environment) -> Iterable[str]:
+    match written:
+        case tree.Name(name):
+            return [name]
+        case tree.Number(value) if value.denominator == 1 and written.step == 1:
+            return [str(value)]
+        case tree.Range(first, last, span):
+            low, high = each(lambda bound: whole(environment, bound), (first, last))
+            if low > high:
+                raise SpecError(names.empty_range(span, low, high))
+            return map(str, range(low, high + 1))
+    raise not_a(
+        "a state", written, f'a state is a name or a whole number; put anything else in quotes: "{written.span.text}"'
+    )

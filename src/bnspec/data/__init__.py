@@ -1,0 +1,1 @@
+"""Reading files and frames into one store, and counting in it."""

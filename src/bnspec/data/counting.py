@@ -1,0 +1,101 @@
+"""Counting rows by the states of some variables. Probabilities on data and statistical tests are built on this."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bnspec.data.kernels import Array
+from bnspec.data.store import MISSING, Data
+from bnspec.model.errors import ImpossibleEvidenceError
+from bnspec.model.events import BASKET_SIZE, CERTAIN, Event, holds, variables_of
+
+_KEY_LIMIT = 2**62
+
+
+class Tally(NamedTuple):
+    """The combinations of states that occur, with how often. `left_out` rows lacked one of the variables."""
+
+    states: dict[str, Array]
+    counts: Array
+    left_out: int
+
+
+def tally(data: Data, variables: Sequence[str]) -> Tally:
+    """Count each combination of states, in time linear in the rows however many combinations there could be."""
+    variables = list(dict.fromkeys(variables))
+    # Each row's states are the digits of its key. `digits` says how to read them back.
+    keys = np.zeros(len(data), np.int64)
+    digits: list[tuple[str, int, Array]] = []
+    states: dict[str, Array] = {}
+    settled = radix = 1
+
+    def settle(distinct: Array) -> dict[str, Array]:
+        earlier = {variable: column[distinct % settled] for variable, column in states.items()}
+        return earlier | {variable: meaning[distinct // place % len(meaning)] for variable, place, meaning in digits}
+
+    for variable in variables:
+        if radix * (len(data.states_of(variable)) + 1) > _KEY_LIMIT:
+            distinct, keys = np.unique(keys, return_inverse=True)
+            states, digits = settle(distinct), []
+            settled = radix = max(len(distinct), 1)
+        if variable == BASKET_SIZE:
+            keys += data.sizes * radix
+            meaning = np.arange(len(data.states_of(variable)))
+        else:
+            usual, others = data.sparse_column(variable)
+            for digit, (_, rows) in enumerate(others, start=1):
+                keys[rows] += digit * radix
+            meaning = np.array([usual, *(state for state, _ in others)])
+        digits.append((variable, radix, meaning))
+        radix *= len(meaning)
+
+    distinct, counts = count_keys(keys, radix)
+    states = settle(distinct)
+    complete = np.ones(len(distinct), bool)
+    for column in states.values():
+        complete &= column != MISSING
+    kept = {variable: column[complete] for variable, column in states.items()}
+    return Tally(kept, counts[complete], int(counts[~complete].sum()))
+
+
+def count_keys(keys: Array, bound: int) -> tuple[Array, Array]:
+    if bound > 2 * len(keys):
+        distinct, counts = np.unique(keys, return_counts=True)
+        return distinct, counts
+    counts = np.bincount(keys)
+    distinct = np.flatnonzero(counts)
+    return distinct, counts[distinct]
+
+
+def group(columns: Sequence[Array], length: int) -> tuple[Array, int]:
+    """Number the distinct combinations of some columns of state indexes, and say how many there are."""
+    keys, bound = np.zeros(length, np.int64), 1
+    for column in columns:
+        width = int(column.max(initial=0)) + 1
+        if bound * width > _KEY_LIMIT:
+            keys, bound = np.unique(keys, return_inverse=True)[1], length
+        keys, bound = keys * width + column, bound * width
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    return numbers, len(distinct)
+
+
+def joint_counts(data: Data, targets: Sequence[str | Event], given: Event = CERTAIN) -> tuple[Array, int]:
+    """Count the rows that meet `given`, with an axis for each target, and the rows left out for a missing value.
+
+    An event counts as a variable with two states: it holds, or it fails. Raises `ImpossibleEvidenceError`.
+    """
+    events = [target for target in targets if not isinstance(target, str)]
+    found = tally(data, [*(target for target in targets if isinstance(target, str)), *variables_of(*events, given)])
+
+    def truth(event: Event) -> Array:
+        outcome = holds(event, lambda simple: data.is_in(simple, found.states[simple.variable]))
+        return np.broadcast_to(outcome, found.counts.shape)
+
+    weights = found.counts * truth(given)
+    if given != CERTAIN and not weights.any():
+        raise ImpossibleEvidenceError(given, in_data=True)
+    table = np.zeros([len(data.states_of(target)) if isinstance(target, str) else 2 for target in targets], np.int64)
+    index = [found.states[target] if isinstance(target, str) else (~truth(target)).astype(int) for target in targets]
+    np.add.at(table, tuple(index), weights)
+    return table, found.left_out

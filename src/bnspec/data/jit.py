@@ -1,0 +1,31 @@
+"""The one module that imports numba."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numba
+from numba.extending import intrinsic, overload, register_jitable
+
+from bnspec.data.kernels import popcount
+
+
+def _count_bits(_context: Any, word: Any) -> Any:
+    return numba.int64(numba.int64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+_ctpop = intrinsic(_count_bits)
+overload(popcount, inline="always")(lambda word: lambda word: _ctpop(word))
+
+
+def compile_kernel(function: Callable[..., Any], helpers: list[Callable[..., Any]], arguments: Sequence[Any]) -> Any:
+    """Compile `function` for arguments like these, or load it from the cache. Empties `helpers`."""
+    while helpers:
+        # Without numba's runtime a helper does no reference counting, which would dwarf its own work.
+        register_jitable(_nrt=False, forceinline=True, error_model="numpy")(helpers.pop())
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # Where neither the package's folder nor the user's cache can be written, each run compiles afresh.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
+    return compiled

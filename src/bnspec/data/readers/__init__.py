@@ -1,0 +1,57 @@
+"""The four layouts of data, each read from text, a workbook, Parquet or a frame.
+
+text, workbook ──▶ Grid ──▶ Table ◀── Parquet, frame
+                    │         └──▶ orders, onehot, table ──▶ Data
+                    └──▶ baskets ───────────────────────────▶ Data
+"""
+
+import os
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bnspec.data.files import Files, matching
+from bnspec.data.options import BasketOptions, FileOptions, OnehotOptions, OrderOptions, TableOptions
+from bnspec.data.readers.baskets import read_baskets
+from bnspec.data.readers.columns import read_onehot, read_orders, read_table
+from bnspec.data.store import Data
+from bnspec.data.validation import validate
+from bnspec.diagnostics import data as errors
+from bnspec.model.notation import label
+from bnspec.model.progress import working
+
+
+class Layout(NamedTuple):
+    options: type[FileOptions]
+    read: Callable[[Any, Any], Data]
+
+
+LAYOUTS = {
+    "baskets": Layout(BasketOptions, read_baskets),
+    "orders": Layout(OrderOptions, read_orders),
+    "onehot": Layout(OnehotOptions, read_onehot),
+    "table": Layout(TableOptions, read_table),
+}
+
+
+def read(layout: str, source: Any, options: FileOptions) -> Data:
+    """Read `Files`, a frame or, for baskets, an iterable. Raises `SpecError`."""
+    with working("reading data"):
+        data = LAYOUTS[layout].read(source, options)
+    alike: dict[str, list[str]] = {}
+    for name in map(label, data.items):
+        alike.setdefault(name.casefold(), []).append(name)
+    groups = [names for names in alike.values() if len(names) > 1]
+    return replace(data, warnings=(*data.warnings, errors.differ_in_case(groups))) if groups else data
+
+
+def read_from_python(layout: str, source: Any, options: Mapping[str, Any]) -> Data:
+    checked = validate(LAYOUTS[layout].options, options)
+    if isinstance(source, str | os.PathLike):
+        source = Files(matching(Path(), os.fspath(source)))
+    data = read(layout, source, checked)
+    for warning in data.warnings:
+        warnings.warn(str(warning), stacklevel=4)
+    return data

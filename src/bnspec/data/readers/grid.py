@@ -1,0 +1,94 @@
+"""Cells in rows, with each distinct text stored once, so that cleaning costs nothing for each cell."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bnspec.data.kernels import Array
+from bnspec.data.ragged import Ragged
+
+BLANK = 0
+# Titles and headers are looked for in this many rows.
+TOP_ROWS = 50
+_PADDING = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\x00\u200b\ufeff"
+
+
+class Grid(NamedTuple):
+    """`cells` index `texts`, whose first is the blank. `lines` has the line in the file of each row."""
+
+    name: str
+    texts: list[str]
+    cells: Ragged
+    lines: Array
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, line {self.lines[row]}"
+
+    def row(self, index: int) -> list[str]:
+        return [self.texts[code] for code in self.cells.row(index).tolist()]
+
+    def top(self) -> list[list[str]]:
+        return [self.row(index) for index in range(min(TOP_ROWS, self.cells.rows))]
+
+    def select(self, keep: Array) -> "Grid":
+        return self._replace(cells=self.cells.select(keep), lines=self.lines[keep])
+
+    def after(self, row: int) -> "Grid":
+        offsets, values = self.cells
+        cells = Ragged(offsets[row + 1 :] - offsets[row + 1], values[offsets[row + 1] :])
+        return self._replace(cells=cells, lines=self.lines[row + 1 :])
+
+    def column(self, index: int) -> Array:
+        """Return the codes of one column. A row that is too short is blank there."""
+        offsets, values = self.cells
+        places = offsets[:-1] + index
+        return np.where(places < offsets[1:], values.take(places, mode="clip"), np.uint32(BLANK))
+
+    def without_blank_rows(self) -> "Grid":
+        offsets, values = self.cells
+        filled = self.cells.lengths > 0
+        if len(values):
+            filled[filled] = np.maximum.reduceat(values, offsets[:-1][filled]) != BLANK
+        return self.select(filled)
+
+
+class Vocabulary:
+    """Gives each cleaned text a code."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = {"": BLANK}
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._codes)
+
+    def codes(self, values: Iterable[Any]) -> Array:
+        codes = self._codes
+        return np.array([codes.setdefault(text, len(codes)) for text in map(clean, values)], np.uint32)
+
+    def encode(self, rows: Sequence[Collection[Any]]) -> Ragged:
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        raw: defaultdict[Any, int] = defaultdict(count().__next__)
+        cells = np.fromiter(map(raw.__getitem__, chain.from_iterable(rows)), np.uint32, int(lengths.sum()))
+        return Ragged.of_lengths(lengths, self.codes(raw)[cells])
+
+
+def clean(value: Any) -> str:
+    """Return a cell as text, without the spaces around it and with its accents composed.
+
+    >>> clean(" Pa\N{COMBINING TILDE}o "), clean(7.0), clean(True), clean(float("nan"))
+    ('Pão', '7', 'true', '')
+    """
+    if isinstance(value, str):
+        text = value.strip(_PADDING)
+        return text if text.isascii() else unicodedata.normalize("NFC", text)
+    if isinstance(value, float | np.floating):
+        return "" if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return "" if value is None else str(value)

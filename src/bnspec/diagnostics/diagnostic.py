@@ -1,0 +1,100 @@
+"""The diagnostic, and the means to gather many in one run."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
+
+from bnspec.diagnostics.spans import Span
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Diagnostic(NamedTuple):
+    """What was found, and how to mend it. Only a fault in a Python call has no span."""
+
+    code: str
+    message: str
+    hint: str
+    span: Span | None = None
+
+    @property
+    def severity(self) -> str:
+        return "warning" if self.code.startswith("W") else "error"
+
+    @property
+    def file(self) -> str | None:
+        return self.span and self.span.source.name
+
+    @property
+    def line(self) -> int | None:
+        return self.span and self.span.line
+
+    @property
+    def column(self) -> int | None:
+        return self.span and self.span.column
+
+    def at(self, span: Span) -> "Diagnostic":
+        """Give a place to a diagnostic that has none."""
+        return self if self.span else self._replace(span=span)
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}:{self.column}: " if self.span else ""
+        return f"{place}{self.severity}[{self.code}]: {self.message} (hint: {self.hint})"
+
+
+class SpecError(ValueError):
+    """Bad input. Inside the compiler, one with no diagnostics abandons work that depends on a reported error."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    def at(self, span: Span) -> "SpecError":
+        return SpecError(*(diagnostic.at(span) for diagnostic in self.diagnostics))
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class Problems:
+    """Diagnostics gathered so far. As a context manager it notes a `SpecError` and goes on after the block."""
+
+    def __init__(self) -> None:
+        self._found: dict[Diagnostic, None] = {}
+        self.failed = False
+
+    def add(self, *diagnostics: Diagnostic) -> None:
+        self._found.update(dict.fromkeys(diagnostics))
+        self.failed |= any(diagnostic.severity == "error" for diagnostic in diagnostics)
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, SpecError):
+            self.add(*error.diagnostics)
+            self.failed = True
+        return isinstance(error, SpecError)
+
+    def raise_any(self) -> None:
+        if self.failed:
+            raise SpecError(*self.in_order())
+
+    def in_order(self) -> list[Diagnostic]:
+        return sorted(self._found, key=lambda found: (found.file or "", found.span.start if found.span else 0))
+
+
+def each(function: Callable[[T], U], values: Iterable[T]) -> list[U]:
+    """Map over all the values even when some fail, so that one mistake does not hide the next."""
+    problems = Problems()
+    results = []
+    for value in values:
+        with problems:
+            results.append(function(value))
+    problems.raise_any()
+    return results
+
+
+def all_steps(*steps: Callable[[], Any]) -> list[Any]:
+    """Run independent steps, and raise what all of them found."""
+    return each(lambda step: step(), steps)

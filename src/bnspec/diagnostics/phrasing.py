@@ -1,0 +1,40 @@
+"""Pieces of wording that the catalogue shares."""
+
+import unicodedata
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+
+def listing(words: Collection[str], conjunction: str = "and", quote: str = "`", most: int = 8) -> str:
+    """
+    >>> listing(["a", "b", "c"], "or")
+    '`a`, `b` or `c`'
+    """
+    shown = [f"{quote}{word}{quote}" for word in islice(words, most)]
+    if len(words) > most:
+        shown.append(f"{len(words) - most:,} more")
+    return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """Return the known word that `word` most likely stands for, ignoring case and accents."""
+    plain = {_plain(candidate): candidate for candidate in known}
+    matches = get_close_matches(_plain(word), plain, n=1)
+    return plain[matches[0]] if matches else None
+
+
+def suggestion(word: str, known: Collection[str], otherwise: str = "") -> str:
+    if match := closest(word, known):
+        return f"did you mean `{match}`?"
+    return otherwise or f"use {listing(known, 'or')}"
+
+
+def _plain(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))

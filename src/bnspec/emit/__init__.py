@@ -1,0 +1,1 @@
+"""Reports and diagnostics as text, Markdown and JSON."""

@@ -1,0 +1,1 @@
+"""Directed acyclic graphs, d-separation and equivalence classes. Nothing here recurses, so depth is no limit."""

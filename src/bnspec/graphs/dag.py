@@ -1,0 +1,92 @@
+"""The directed acyclic graph, and what can be read straight off it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import combinations, pairwise
+from math import prod
+
+from bnspec.graphs.search import postorder, reachable
+from bnspec.model.values import Edge, Factorization, Family, Independence, OrderedSet, States, Trail
+
+
+class Dag:
+    """Nodes keep their order of declaration, which breaks every tie. The caller has ruled out cycles."""
+
+    def __init__(self, parents: Mapping[str, Sequence[str]]) -> None:
+        self.parents = {node: tuple(its) for node, its in parents.items()}
+
+    @classmethod
+    def from_edges(cls, nodes: Iterable[str], edges: Iterable[tuple[str, str]]) -> "Dag":
+        parents: dict[str, list[str]] = {node: [] for node in nodes}
+        for tail, head in edges:
+            parents[head].append(tail)
+        return cls(parents)
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {node: [] for node in self.parents}
+        for node, parents in self.parents.items():
+            for parent in parents:
+                children[parent].append(node)
+        return children
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {node: index for index, node in enumerate(self.parents)}
+
+    @cached_property
+    def topological_order(self) -> list[str]:
+        return postorder(self.parents, self.parents.__getitem__)
+
+    def ordered(self, nodes: Iterable[str]) -> OrderedSet[str]:
+        return OrderedSet(sorted(nodes, key=self.position.__getitem__))
+
+    def edges(self) -> Iterator[Edge]:
+        return (Edge(tail, head) for tail, heads in self.children.items() for head in heads)
+
+    def adjacent(self, one: str, other: str) -> bool:
+        return one in self.parents[other] or other in self.parents[one]
+
+    def trail(self, path: Sequence[str]) -> Trail:
+        return Trail(tuple(path), tuple(tail in self.parents[head] for tail, head in pairwise(path)))
+
+    def ancestral_set(self, nodes: Iterable[str]) -> set[str]:
+        """Return `nodes` with all their ancestors."""
+        return reachable(nodes, self.parents.__getitem__)
+
+    def parents_of(self, nodes: Iterable[str]) -> set[str]:
+        return {parent for node in nodes for parent in self.parents[node]}
+
+    def children_of(self, nodes: Iterable[str]) -> set[str]:
+        return {child for node in nodes for child in self.children[node]}
+
+    def ancestors(self, nodes: Iterable[str]) -> set[str]:
+        return self.ancestral_set(self.parents_of(nodes))
+
+    def descendants(self, nodes: Iterable[str]) -> set[str]:
+        return reachable(self.children_of(nodes), self.children.__getitem__)
+
+    def blanket(self, nodes: Sequence[str]) -> set[str]:
+        """Return the parents, the children and the children's other parents."""
+        children = self.children_of(nodes)
+        return (children | self.parents_of([*nodes, *children])) - set(nodes)
+
+    def colliders(self) -> Iterator[tuple[str, str, str]]:
+        """Yield each `a -> b <- c`."""
+        return ((a, b, c) for b, parents in self.parents.items() for a, c in combinations(parents, 2))
+
+    def markov_condition(self) -> Iterator[Independence]:
+        """Each node is independent of its other non-descendants, given its parents."""
+        for node, parents in self.parents.items():
+            if others := self.parents.keys() - self.descendants([node]) - {node, *parents}:
+                yield Independence(node, self.ordered(others), self.ordered(parents))
+
+    def factorization(self) -> Factorization:
+        return Factorization(Family(node, self.parents[node]) for node in self.topological_order)
+
+    def parameters(self, states: States) -> int:
+        """Count the free parameters of the tables."""
+        return sum(
+            (len(states[node]) - 1) * prod(len(states[parent]) for parent in parents)
+            for node, parents in self.parents.items()
+        )

@@ -1,0 +1,1 @@
+"""Bayesian networks: exact inference by variable elimination, and sampling."""

@@ -1,0 +1,62 @@
+"""Events as factors.
+
+An event becomes a circuit of two-input gates, each a small deterministic table, so that its cost
+grows with its length and not with the number of combinations of its variables.
+"""
+
+from functools import reduce
+
+import numpy as np
+
+from bnspec.inference.factors import Array, Factor, Variable
+from bnspec.model.errors import state_index
+from bnspec.model.events import And, Event, Is, Not, Or, conjuncts
+from bnspec.model.values import States
+
+# A variable, and for each of its states whether the event holds there.
+_Test = tuple[Variable, Array]
+# A gate's states are "holds" and then "fails".
+_HOLDS = np.array([True, False])
+
+
+class Circuit:
+    def __init__(self, states: States) -> None:
+        self._states = states
+        self.gates: list[Factor] = []
+        self.allowed: dict[Variable, Array] = {}
+
+    def output(self, event: Event) -> Variable:
+        """Return a new variable whose first state is that the event holds."""
+        variable, truth = self._test(event)
+        return self._gate((variable,), truth)[0]
+
+    def require(self, event: Event) -> None:
+        for part in conjuncts(event):
+            variable, truth = self._test(part)
+            self.allowed[variable] = truth & self.allowed.get(variable, True)
+
+    def _test(self, event: Event) -> _Test:
+        match event:
+            case Is(variable, states):
+                chosen = [state_index(self._states, variable, state) for state in states]
+                truth = np.zeros(len(self._states[variable]), bool)
+                truth[chosen] = True
+                return variable, truth
+            case Not(inner):
+                tested, truth = self._test(inner)
+                return tested, ~truth
+            case And(()) | Or(()):
+                return self._gate((), np.array(isinstance(event, And)))
+            case And(parts) | Or(parts):
+                operator = np.logical_and if isinstance(event, And) else np.logical_or
+                return reduce(lambda left, right: self._join(operator, left, right), map(self._test, parts))
+
+    def _join(self, operator: np.ufunc, left: _Test, right: _Test) -> _Test:
+        if left[0] == right[0]:
+            return left[0], operator(left[1], right[1])
+        return self._gate((left[0], right[0]), operator.outer(left[1], right[1]))
+
+    def _gate(self, inputs: tuple[Variable, ...], truth: Array) -> _Test:
+        gate = len(self.gates)
+        self.gates.append(Factor((*inputs, gate), np.equal.outer(truth, _HOLDS).astype(int)))
+        return gate, _HOLDS

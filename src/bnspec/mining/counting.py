@@ -1,0 +1,403 @@
+"""The kernels that count itemsets.
+
+Frequent items are ranked from 0, the commonest. Every itemset is found in the projection of its rarest
+item: the baskets that hold that item, cut down to the commoner items. A projection is small even when
+the data is sparse, and needs nothing from any other, so it is the unit of work for a thread.
+
+Inside it, pairs and triples are counted by scanning rows, and longer itemsets depth first, with AND and
+popcount over one bit for each row. Equal rows are merged. A row of weight 5 takes a bit in the words that
+count once and a bit in the words that count four times.
+
+Baskets are packed as `weight, rank, rank, ...` in rising rank. A scan stops at the item that it is for,
+so no lengths are stored.
+"""
+
+import numpy as np
+
+from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
+
+# The columns of a result: an itemset is its parent itemset with one more item.
+PARENT, ITEM, COUNT, SIZE = range(4)
+# An itemset of 32 items has more subsets than any limit allows, and they are all found before it.
+MAX_DEPTH = 33
+# Equal rows are found through a small table that forgets on a collision. Missing a merge costs only time.
+MEMO_SLOTS = 1 << 13
+_SHORT_ROW = 48
+_PLANES = 32
+
+
+@helper
+def _merge(rows: Array, start: Int, end: Int, key: Int, memo: Array) -> bool:
+    """If the memo knows a row equal to `rows[start:end]`, add this one's weight to it. Otherwise note this one."""
+    slot = (key ^ (key >> 17)) & (len(memo) - 1)
+    other = memo[slot, 0]
+    if memo[slot, 1] == key and memo[slot, 2] == end - start:
+        offset = 1
+        while start + offset < end and rows[other + offset] == rows[start + offset]:
+            offset += 1
+        if start + offset == end:
+            rows[other] += rows[start]
+            return True
+    memo[slot, 0], memo[slot, 1], memo[slot, 2] = start, key, end - start
+    return False
+
+
+@helper
+def _scramble(item: Int) -> Int:
+    mixed = ((int(item) + 1) * 0x3C6EF35F) & 0x7FFFFFFF
+    return ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) >> 24
+
+
+@Kernel
+def pack(
+    offsets: Array, values: Array, rank: Array, first: Int, last: Int, rows: Array, ends: Array, uses: Array
+) -> Int:
+    """Pack baskets `first` to `last` into their own stretch of `rows`, and return how many rows that gave.
+
+    `rank` is `len(uses)` for an infrequent item. `ends` gets the end of each row, and `uses` counts
+    for each item the rows in which it follows another.
+    """
+    frequent = len(uses)
+    memo = np.zeros((MEMO_SLOTS, 3), np.int64)
+    kept = np.empty(frequent + 1, np.uint32)
+    used, made = offsets[first] + first, 0
+    for basket in range(first, last):
+        size = key = 0
+        for index in range(offsets[basket], offsets[basket + 1]):
+            kept[size] = rank[values[index]]
+            size += kept[size] < frequent
+        if size < 2:
+            continue
+        if size <= _SHORT_ROW:
+            # Placing each item by counting the smaller ones has no branch to mispredict.
+            for index in range(size):
+                item, place = kept[index], 1
+                for other in range(size):
+                    place += kept[other] < item
+                rows[used + place] = item
+                key += _scramble(item)
+        else:
+            key = _sort_long(kept, size, rows, used + 1)
+        rows[used] = 1
+        if not _merge(rows, used, used + size + 1, key, memo):
+            for index in range(used + 2, used + size + 1):
+                uses[rows[index]] += 1
+            used += size + 1
+            ends[first + made] = used
+            made += 1
+    return made
+
+
+@helper
+def _sort_long(items: Array, size: Int, out: Array, start: Int) -> Int:
+    """Shell sort, because numba takes seconds to compile its own. Returns the row's key."""
+    gap, key = size, 0
+    while gap > 1:
+        gap = max(1, gap * 4 // 11)
+        for index in range(gap, size):
+            item, place = items[index], index
+            while place >= gap and items[place - gap] > item:
+                items[place] = items[place - gap]
+                place -= gap
+            items[place] = item
+    for index in range(size):
+        out[start + index] = items[index]
+        key += _scramble(items[index])
+    return key
+
+
+@Kernel
+def index_rows(rows: Array, start: Int, ends: Array, next_place: Array, holders: Array) -> None:
+    """List each row under every item of it but the first, whose projection it adds nothing to."""
+    for row in range(len(ends)):
+        for index in range(start + 2, ends[row]):
+            item = rows[index]
+            holders[next_place[item]] = start
+            next_place[item] += 1
+        start = ends[row]
+
+
+@Kernel
+def search(
+    rows: Array,
+    holders: Array,
+    bounds: Array,
+    items: Array,
+    min_count: Int,
+    max_size: Int,
+    out: Array,
+    used: Int,
+    finished: Array,
+    halt: Array,
+) -> Int:
+    """Append to `out`, from row `used`, the itemsets whose rarest item is one of `items`.
+
+    Returns how many of the items were finished before `out` was full or `halt` was set. `finished`
+    gets where each one's itemsets end. A parent is a row of `out`, or -1 for the item itself.
+    """
+    frequent = len(bounds) - 1
+    counts = np.zeros(frequent + 1, np.int64)
+    local = np.empty(frequent, np.uint32)
+    names = np.empty(frequent + 1, np.uint32)
+    for done in range(len(items)):
+        item = items[done]
+        mine = holders[bounds[item] : bounds[item + 1]]
+        scanned = _count_pairs(rows, mine, item, counts)
+        if halt[0] or used + item > len(out):
+            return done
+        base = used
+        width = _take_pairs(item, counts, min_count, local, names, out, used)
+        used += width
+        if width > 1 and max_size > 2:
+            projected = np.empty(scanned + len(mine) + 1, np.uint32)
+            starts = np.empty(len(mine), np.uint32)
+            memo = np.zeros((min(MEMO_SLOTS, _power_of_two(len(mine))), 3), np.int64)
+            height = _project(rows, mine, item, local, width, memo, projected, starts)
+            planes = np.zeros(_PLANES + 1, np.int64)
+            words = _lay_out_planes(projected, starts[:height], planes)
+            bits = np.zeros((width, words), np.int64)
+            shifts = np.empty(words, np.int64)
+            owners = np.empty(64 * words, np.uint32)
+            _set_bits(projected, starts[:height], width, planes, bits, shifts, owners)
+            depth = min(MAX_DEPTH, width + 1)
+            prefixes = np.empty((depth, words), np.int64)
+            siblings = np.empty((depth, width), np.uint32)
+            frames = np.empty((depth, 3), np.int64)
+            for second in range(1, width):
+                if halt[0] or used + second > len(out):
+                    return done
+                found = _triples(projected, bits, shifts, owners, second, counts, min_count, siblings, out, used)
+                _label(out, used, found, base + second, 3, siblings, 0, names)
+                used += found
+                if found > 1 and max_size > 3:
+                    for word in range(words):
+                        prefixes[0, word] = bits[second, word]
+                    frames[0, 0], frames[0, 1], frames[0, 2] = used - found, found, 1
+                    used = _descend(
+                        bits, shifts, prefixes, siblings, frames, names, min_count, max_size, out, used, halt
+                    )
+                    if used < 0:
+                        return done
+        finished[done] = used
+    return len(items)
+
+
+@helper
+def _count_pairs(rows: Array, mine: Array, item: Int, counts: Array) -> Int:
+    scanned: Int = 0
+    for holder in range(len(mine)):
+        start = np.int64(mine[holder])
+        weight, index = rows[start], start + 1
+        while rows[index] != item:
+            counts[rows[index]] += weight
+            index += 1
+        scanned += index - start
+    return scanned
+
+
+@helper
+def _take_pairs(
+    item: Int,
+    counts: Array,
+    min_count: Int,
+    local: Array,
+    names: Array,
+    out: Array,
+    used: Int,
+) -> Int:
+    """Write the frequent pairs, give their items local numbers, and clear `counts`."""
+    width = 0
+    for other in range(item):
+        local[other] = len(local)
+        if counts[other] >= min_count:
+            local[other], names[width] = width, other
+            out[used + width, PARENT], out[used + width, ITEM] = -1, other
+            out[used + width, COUNT], out[used + width, SIZE] = counts[other], 2
+            width += 1
+        counts[other] = 0
+    return width
+
+
+@helper
+def _power_of_two(least: Int) -> Int:
+    power = 1
+    while power < least:
+        power *= 2
+    return power
+
+
+@helper
+def _project(
+    rows: Array, mine: Array, item: Int, local: Array, width: Int, memo: Array, projected: Array, starts: Array
+) -> Int:
+    """Copy the rows that hold two or more of the local items, each closed by `width`. Returns how many."""
+    used = height = 0
+    for holder in range(len(mine)):
+        index = int(mine[holder]) + 1
+        projected[used] = rows[index - 1]
+        end, key = used + 1, 0
+        while rows[index] != item:
+            number = local[rows[index]]
+            projected[end] = number
+            end += number < width
+            index += 1
+        if end - used > 2:
+            for index in range(used + 1, end):
+                key += _scramble(projected[index])
+            if not _merge(projected, used, end, key, memo):
+                projected[end], starts[height] = width, used
+                used, height = end + 1, height + 1
+    return height
+
+
+@helper
+def _lay_out_planes(projected: Array, starts: Array, planes: Array) -> Int:
+    """Set `planes[p]` to the first bit of the rows whose weight has bit `p`. Returns the number of words."""
+    for row in range(len(starts)):
+        weight, plane = int(projected[starts[row]]), 1
+        while weight:
+            planes[plane] += weight & 1
+            weight, plane = weight >> 1, plane + 1
+    for plane in range(1, _PLANES + 1):
+        planes[plane] = planes[plane - 1] + (planes[plane] + 63) // 64 * 64
+    return int(planes[_PLANES]) // 64
+
+
+@helper
+def _set_bits(
+    projected: Array, starts: Array, width: Int, planes: Array, bits: Array, shifts: Array, owners: Array
+) -> None:
+    for row in range(len(starts)):
+        start = np.int64(starts[row])
+        weight, plane = int(projected[start]), 0
+        while weight:
+            if weight & 1:
+                slot = planes[plane]
+                planes[plane] += 1
+                word, bit, index = slot >> 6, np.int64(1) << (slot & 63), start + 1
+                owners[slot], shifts[word] = index, plane
+                while projected[index] != width:
+                    bits[projected[index], word] |= bit
+                    index += 1
+            weight, plane = weight >> 1, plane + 1
+
+
+@helper
+def _overlap(left: Array, one: Int, right: Array, other: Int, shifts: Array) -> Int:
+    total = 0
+    for word in range(len(shifts)):
+        total += popcount(left[one, word] & right[other, word]) << shifts[word]
+    return total
+
+
+@helper
+def _triples(
+    projected: Array,
+    bits: Array,
+    shifts: Array,
+    owners: Array,
+    second: Int,
+    counts: Array,
+    min_count: Int,
+    siblings: Array,
+    out: Array,
+    used: Int,
+) -> Int:
+    """Count the local items before `second` among its rows: by scanning where those are few, else by popcount."""
+    holding = 0
+    for word in range(len(shifts)):
+        holding += popcount(bits[second, word])
+    if holding * 40 < second * (len(shifts) + 8):
+        for word in range(len(shifts)):
+            remaining, weight = bits[second, word], 1 << int(shifts[word])
+            while remaining:
+                place = popcount(~remaining & _less_one(remaining))
+                remaining &= _less_one(remaining)
+                index = np.int64(owners[64 * word + place])
+                while projected[index] != second:
+                    counts[projected[index]] += weight
+                    index += 1
+    else:
+        for other in range(second):
+            counts[other] = _overlap(bits, second, bits, other, shifts)
+    found = 0
+    for other in range(second):
+        if counts[other] >= min_count:
+            siblings[0, found], out[used + found, COUNT] = other, counts[other]
+            found += 1
+        counts[other] = 0
+    return found
+
+
+@helper
+def _less_one(word: Int) -> Int:
+    """`word - 1` through a ufunc, which wraps at the sign bit without the warning that plain Python's scalars give."""
+    return np.subtract(word, 1)
+
+
+@helper
+def _label(
+    out: Array, first: Int, found: Int, parent: Int, size: Int, siblings: Array, depth: Int, names: Array
+) -> None:
+    for index in range(found):
+        row = first + index
+        out[row, PARENT], out[row, ITEM], out[row, SIZE] = parent, names[siblings[depth, index]], size
+
+
+@helper
+def _descend(
+    bits: Array,
+    shifts: Array,
+    prefixes: Array,
+    siblings: Array,
+    frames: Array,
+    names: Array,
+    min_count: Int,
+    max_size: Int,
+    out: Array,
+    used: Int,
+    halt: Array,
+) -> Int:
+    """Join each itemset with its earlier siblings, depth first. Returns the new `used`, or -1 to stop.
+
+    A frame holds the first row in `out` of a run of siblings, their number, and the next one to extend.
+    """
+    depth = 0
+    while depth >= 0:
+        position = frames[depth, 2]
+        if position >= frames[depth, 1]:
+            depth -= 1
+            continue
+        frames[depth, 2] += 1
+        if halt[0] or used + position > len(out):
+            return -1
+        item = siblings[depth, position]
+        for word in range(len(shifts)):
+            prefixes[depth + 1, word] = prefixes[depth, word] & bits[item, word]
+        found = 0
+        for earlier in range(position):
+            other = siblings[depth, earlier]
+            count = _overlap(prefixes, depth + 1, bits, other, shifts)
+            siblings[depth + 1, found], out[used + found, COUNT] = other, count
+            found += count >= min_count
+        _label(out, used, found, frames[depth, 0] + position, depth + 4, siblings, depth + 1, names)
+        if found > 1 and depth + 4 < max_size:
+            depth += 1
+            frames[depth, 0], frames[depth, 1], frames[depth, 2] = used, found, 1
+        used += found
+    return used
+
+
+@Kernel
+def assemble(found: Array, pieces: Array, parent: Array, item: Array, count: Array, size: Array) -> None:
+    """Copy runs of `found` into the final columns. A piece is (rank, first row, end row, destination)."""
+    for piece in range(len(pieces)):
+        rank, first, shift = pieces[piece, 0], pieces[piece, 1], pieces[piece, 3] - pieces[piece, 1]
+        for row in range(first, pieces[piece, 2]):
+            above = found[row, PARENT]
+            parent[row + shift] = rank + 1 if above < 0 else above + shift
+            item[row + shift], count[row + shift], size[row + shift] = (
+                found[row, ITEM],
+                found[row, COUNT],
+                found[row, SIZE],
+            )

@@ -1,0 +1,83 @@
+"""Why an algorithm can refuse a question. The compiler turns each into a located diagnostic."""
+
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+
+from bnspec.model.events import Event
+from bnspec.model.notation import show_event
+from bnspec.model.values import States
+
+
+class QuestionError(ValueError):
+    """A question that has no answer as it stands."""
+
+
+class UnknownNameError(QuestionError):
+    """A variable is unknown or, with `variable` given, one of its states is."""
+
+    def __init__(self, name: str, known: Collection[str], variable: str | None = None) -> None:
+        what = "variable" if variable is None else f"state of {variable!r}:"
+        close = get_close_matches(str(name), known, n=1)
+        super().__init__(f"unknown {what} {name!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+        self.name, self.known, self.variable = name, known, variable
+
+
+class RepeatedVariableError(QuestionError):
+    def __init__(self, variable: str) -> None:
+        super().__init__(f"{variable!r} stands in more than one part of the question")
+        self.variable = variable
+
+
+class ImpossibleEvidenceError(QuestionError):
+    def __init__(self, event: Event, in_data: bool = False) -> None:
+        super().__init__(f"cannot condition on an impossible event: {show_event(event)}")
+        self.event, self.in_data = event, in_data
+
+
+class TooLargeError(QuestionError):
+    """The work is past a limit. `size` is None where the search stopped before it knew the whole."""
+
+    def __init__(self, what: str, size: int | None, limit: int, advice: str) -> None:
+        super().__init__(f"this needs {'more' if size is None else f'{size:,}'} {what} than {limit:,}; {advice}")
+        self.what, self.size, self.limit, self.advice = what, size, limit, advice
+
+
+class TooLittleDataError(QuestionError):
+    def __init__(self, rows: int, expected: float) -> None:
+        super().__init__(f"too little data for the test: {rows:,} rows")
+        self.rows, self.expected = rows, expected
+
+
+class NoRulesError(QuestionError):
+    def __init__(self) -> None:
+        super().__init__("this mining has itemsets only; give it a min_confidence")
+
+
+class ContradictionError(QuestionError):
+    """Declared knowledge orders these variables in a circle. `option` is the one that closes it."""
+
+    def __init__(self, cycle: Sequence[str], option: str) -> None:
+        super().__init__(f"the declared knowledge is circular: {' -> '.join([*cycle, cycle[0]])}")
+        self.cycle, self.option = cycle, option
+
+
+def require_known(known: Collection[str], *names: str) -> None:
+    for name in names:
+        if name not in known:
+            raise UnknownNameError(name, known)
+
+
+def state_index(states: States, variable: str, state: str) -> int:
+    require_known(states, variable)
+    if state not in states[variable]:
+        raise UnknownNameError(state, states[variable], variable)
+    return states[variable].index(state)
+
+
+def require_disjoint(*groups: Collection[str]) -> None:
+    seen: set[str] = set()
+    for group in groups:
+        for name in group:
+            if name in seen:
+                raise RepeatedVariableError(name)
+        seen.update(group)

@@ -1,0 +1,60 @@
+"""The rule measures, each defined once for a single rule, a column of rules and a network."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from bnspec.model.values import Number, ratio
+
+
+class Cells(NamedTuple):
+    """The two-by-two table of a rule A => B. Each cell is a count, a probability or an array of them."""
+
+    both: Any
+    only_a: Any
+    only_b: Any
+    neither: Any
+
+    @property
+    def a(self) -> Any:
+        return self.both + self.only_a
+
+    @property
+    def b(self) -> Any:
+        return self.both + self.only_b
+
+    @property
+    def not_a(self) -> Any:
+        return self.only_b + self.neither
+
+    @property
+    def not_b(self) -> Any:
+        return self.only_a + self.neither
+
+    @property
+    def total(self) -> Any:
+        return self.a + self.not_a
+
+
+def _conviction(c: Cells) -> tuple[Any, Any]:
+    # At full confidence conviction is infinite even where B always holds, which would otherwise give 0/0.
+    return c.a * (c.not_b + (c.only_a == 0)), c.total * c.only_a
+
+
+# Each gives a numerator and a denominator, so that the caller can divide exactly or in bulk.
+MEASURES: dict[str, Callable[[Cells], tuple[Any, Any]]] = {
+    "support": lambda c: (c.both, c.total),
+    "confidence": lambda c: (c.both, c.a),
+    "lift": lambda c: (c.both * c.total, c.a * c.b),
+    "leverage": lambda c: (c.both * c.neither - c.only_a * c.only_b, c.total * c.total),
+    "conviction": _conviction,
+    "sufficiency": lambda c: (c.both * c.not_a, c.a * c.only_b),
+    "necessity": lambda c: (c.only_a * c.not_a, c.a * c.neither),
+}
+
+
+def measure(name: str, cells: Cells) -> Number | None:
+    """
+    >>> measure("lift", Cells(both=5, only_a=1, only_b=2, neither=12))
+    Fraction(50, 21)
+    """
+    return ratio(*MEASURES[name](cells))

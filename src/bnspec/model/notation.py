@@ -1,0 +1,136 @@
+"""Values and events as the language writes them, so that an answer can be pasted into an assert."""
+
+import re
+from collections.abc import Callable, Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+
+from bnspec.model.events import BASKET_SIZE, And, Event, Is, Not, Or
+from bnspec.model.values import (
+    FALSE,
+    TRUE,
+    Edge,
+    Factorization,
+    Family,
+    Independence,
+    Item,
+    Number,
+    Rule,
+    State,
+    Trail,
+    item_of,
+)
+
+KEYWORDS = frozenset(
+    {"model", "let", "var", "edge", "cpt", "graph", "use", "data", "mine", "filter", "learn", "fit", "ask", "assert"}
+    | {"exercise", "require", "text", "show", "claim"}
+    | {"and", "or", "not", "in", "as", "from", "where", "when", "else", "rest", "uniform"}
+)
+_WHOLE = re.compile(r"0|-?[1-9][0-9]*")
+_PUNCTUATION = re.compile(r'[,{}"]| = |^not ')
+_READABLE_DENOMINATOR = 10**12
+
+
+def name(text: str) -> str:
+    return text if text.isidentifier() and text not in KEYWORDS else _quoted(text)
+
+
+def label(item: Item) -> str:
+    """Write an item for a table cell, with quotes only where a list of items would be misread without them."""
+    if isinstance(item, State):
+        variable, state = map(label, item)
+        return f"not {variable}" if state == FALSE else f"{variable} = {state}"
+    return _quoted(item) if _PUNCTUATION.search(item) else item
+
+
+def fraction(value: object) -> str | None:
+    """Write a value as a fraction, if it is one and is short enough to read."""
+    readable = isinstance(value, Fraction) and 1 < value.denominator < _READABLE_DENOMINATOR
+    return str(value) if readable else None
+
+
+def number(value: Number) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    if value.denominator == 1:
+        return str(value)
+    decimal = Decimal(value.numerator) / value.denominator
+    if decimal == value:
+        return f"{decimal:g}"
+    return f"{decimal:.10g}" + (f" ({value})" if fraction(value) else "")
+
+
+def show(value: object, write_number: Callable[[Number], str] = number, most: int | None = None) -> str:
+    """Write any value. A set of more than `most` members is cut, and says so.
+
+    >>> show(Rule(frozenset({"whole milk"}), frozenset({State("Sky", "dark")})))
+    '"whole milk" => Sky = dark'
+    """
+
+    def write(value: object) -> str:
+        match value:
+            case None:
+                return "none"
+            case bool():
+                return TRUE if value else FALSE
+            case int() | float() | Fraction():
+                return write_number(value)
+            case str():
+                return name(value)
+            case State(variable, state):
+                return f"not {name(variable)}" if state == FALSE else f"{name(variable)} = {_state(state)}"
+            case Rule(antecedent, consequent):
+                return f"{side(antecedent)} => {side(consequent)}"
+            case Edge(tail, head, directed):
+                return f"{name(tail)} {'->' if directed else '--'} {name(head)}"
+            case Trail(nodes, forward):
+                steps = zip(forward, nodes[1:], strict=True)
+                return name(nodes[0]) + "".join(f" {'->' if ahead else '<-'} {name(node)}" for ahead, node in steps)
+            case Independence(variable, others, given):
+                return f"dsep({name(variable)}, {side(others)}{_given(given)})"
+            case Family(variable, parents):
+                return f"P({name(variable)}{_given(parents)})"
+            case Factorization():
+                return " ".join(map(write, value))
+            case Mapping():
+                return "{" + ", ".join(f"{_state(key)}: {write(entry)}" for key, entry in value.items()) + "}"
+            case Set():
+                members = list(map(write, islice(value, most)))
+                more = [f"… {len(value) - len(members):,} more"] * (len(members) < len(value))
+                return "{" + ", ".join(members + more) + "}"
+        raise TypeError(f"not a value: {value!r}")
+
+    def side(members: Set[object]) -> str:
+        return write(next(iter(members)) if len(members) == 1 else members)
+
+    return write(value)
+
+
+def show_event(event: Event) -> str:
+    def operand(part: Event) -> str:
+        return f"({show_event(part)})" if isinstance(part, And | Or) else show_event(part)
+
+    match event:
+        case Is(variable, (state,)) if variable != BASKET_SIZE:
+            return show(item_of(variable, state))
+        case Is(variable, states):
+            return f"{variable if variable == BASKET_SIZE else name(variable)} in {{{', '.join(map(_state, states))}}}"
+        case Not(inner):
+            return f"not {operand(inner)}"
+        case And(parts):
+            return " and ".join(map(operand, parts)) or TRUE
+        case Or(parts):
+            return " or ".join(map(operand, parts))
+
+
+def _state(text: str) -> str:
+    return text if _WHOLE.fullmatch(text) else name(text)
+
+
+def _given(names: frozenset[str] | tuple[str, ...]) -> str:
+    return f" | {', '.join(map(name, names))}" if names else ""
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'("|\\(?=["\\]|$))', r"\\\1", text) + '"'

@@ -1,0 +1,94 @@
+"""Independence, by the graph, by a network's numbers, and by a test on data."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from bnspec.graphs.paths import Junction, list_paths
+from bnspec.graphs.separation import d_separated, open_path
+from bnspec.model.answers import Block, Remarks, Rounded, Sentence, Significance, Table, Text, View
+from bnspec.model.events import CERTAIN
+from bnspec.model.values import RELATIVE_TOLERANCE
+from bnspec.questions.signature import GRAPHS, Kind, Request, Result, Subject, Takes, function
+
+_PAIR = (Takes.NODES, Takes.NODES)
+
+
+@function("dsep(X, Y | Z)", GRAPHS, *_PAIR, returns=Kind.TRUTH, given=Takes.NODE_LIST)
+def dsep(request: Request, xs: Sequence[str], ys: Sequence[str]) -> Result:
+    """Whether Z blocks every path between X and Y. Either may be a set."""
+    dag, given = request.subject.dag, request.given.variables
+    witness = open_path(dag, xs, ys, given)
+
+    def explain(view: View) -> list[Block]:
+        paths, complete = list_paths(dag, xs, ys, given, view.rows)
+        if not paths:
+            return [Sentence("no_path")]
+        rows = [
+            (path.trail, Sentence("open" if path.is_open else "blocked"), _remarks(path.junctions)) for path in paths
+        ]
+        cut = [] if complete else [Sentence("paths_cut", count=len(paths))]
+        return [Sentence("connected" if witness else "separated"), Table(("path", "status", "why"), rows), *cut]
+
+    return Result(witness is None, explain, ("an open path", dag.trail(witness)) if witness else None)
+
+
+def _remarks(junctions: Sequence[Junction]) -> Remarks:
+    """On a blocked path only the nodes that block it matter."""
+
+    def remark(junction: Junction) -> Sentence:
+        node, shape, observed = junction
+        seen = "unobserved" if observed is None else "observed" if observed == node else "descendant"
+        return Sentence(f"{shape}_{seen}", node=Text(node), descendant=Text(observed or ""))
+
+    deciding = [junction for junction in junctions if not junction.is_open] or junctions
+    return Remarks([remark(junction) for junction in deciding] or [Sentence("direct_edge")])
+
+
+@function("independent(X, Y | Z)", (Subject.NETWORK,), *_PAIR, returns=Kind.TRUTH, given=Takes.STRATA)
+def independent_by_numbers(request: Request, xs: Sequence[str], ys: Sequence[str]) -> bool:
+    """Whether P(X, Y | Z) is P(X | Z) P(Y | Z) in every state. Z may hold events as well as variables."""
+    network, (event, _, given) = request.subject, request.given
+    if d_separated(network.dag, xs, ys, given) and event == CERTAIN:
+        return True
+    table = network.joint([*given, *xs, *ys], event)
+    table = table.reshape([prod(len(network.states[name]) for name in names) for names in (given, xs, ys)])
+    together = table * table.sum(axis=(1, 2), keepdims=True)
+    apart = table.sum(axis=2, keepdims=True) * table.sum(axis=1, keepdims=True)
+    if table.dtype == object:
+        return bool((together == apart).all())
+    return bool(np.allclose(together, apart, rtol=RELATIVE_TOLERANCE, atol=0))
+
+
+def _test_options() -> Any:
+    from bnspec.structure.options import IndependenceOptions
+
+    return IndependenceOptions
+
+
+@function(
+    "independent(X, Y | Z, test: g, alpha: 0.01)",
+    (Subject.DATA,),
+    *_PAIR,
+    returns=Kind.TRUTH,
+    given=Takes.STRATA,
+    options=_test_options,
+)
+def independent_by_test(request: Request, xs: Sequence[str], ys: Sequence[str]) -> Result:
+    """Whether a test, `g` or `chi2`, finds no dependence at the level `alpha`. Too little data is an error."""
+    from bnspec.structure.independence import independence
+
+    data, (event, _, given), options = request.subject, request.given, request.options
+    outcome = independence(data if event == CERTAIN else data.where(event), xs, ys, given, options.test)
+    sentence = Sentence(
+        f"test_{options.test}",
+        statistic=Rounded(outcome.statistic),
+        count=outcome.freedom,
+        p=Significance(outcome.p),
+        alpha=options.alpha,
+        rows=outcome.rows,
+    )
+    notes = [Sentence("left_out_missing", count=outcome.left_out)] if outcome.left_out else []
+    return Result(outcome.p >= options.alpha, lambda _: [sentence, *notes], ("a p-value of", float(f"{outcome.p:.3g}")))

@@ -1,0 +1,144 @@
+"""What a report says about each data set, mining and filter, whether or not anything was asked."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bnspec.model.answers import (
+    Block,
+    Heading,
+    Interval,
+    Items,
+    Remarks,
+    Section,
+    Sentence,
+    Table,
+    Text,
+    Threshold,
+    View,
+)
+from bnspec.model.values import Verdict, state_of
+from bnspec.questions.display import columnar_table
+from bnspec.questions.verdicts import held_fixed
+
+if TYPE_CHECKING:
+    from bnspec.data.store import Data
+    from bnspec.mining.mining import Mining
+    from bnspec.structure.checked import CheckedRules
+    from bnspec.structure.filtering import Filtering
+
+_PREVIEW = View(top=10)
+_GROUPS = {
+    "act": (Verdict.DIRECT,),
+    "substitutes": (Verdict.SUBSTITUTE,),
+    "backwards": (Verdict.REVERSED,),
+    "dismissed": (Verdict.SPURIOUS, Verdict.REDUNDANT, Verdict.INDIRECT, Verdict.SELECTION),
+}
+
+
+def data_section(name: str, data: "Data", origin: Sentence) -> Section:
+    rows = Sentence("cases" if data.layout in ("table", "sample") else "baskets", count=len(data))
+    items = int(np.count_nonzero(data.item_counts()))
+    blocks = [Sentence("data_read", rows=rows, items=Sentence("items", count=items), origin=origin), *data.notes]
+    if data.context:
+        blocks.append(Sentence("context_columns", names=Items(data.context)))
+    return Section("data", name, {"rows": len(data), "items": items}, blocks)
+
+
+def mining_section(name: str, source: str, mining: "Mining", preview: bool) -> Section:
+    """`preview` adds the top of its table, for a mining that nothing else in the report shows."""
+    options, itemsets = mining.options, mining.itemsets
+    facts = {"min_count": mining.min_count, "itemsets": len(itemsets)}
+    found = Sentence(f"itemsets_{options.keep}", count=len(itemsets))
+    blocks: list[Block] = [
+        Sentence("mined", found=found, least=mining.min_count, rows=len(mining.data), source=Text(source))
+    ]
+    by_size = np.bincount(itemsets.tree.size[itemsets.nodes]).tolist()
+    if sum(map(bool, by_size)) > 1:
+        blocks.append(
+            Sentence(
+                "by_size",
+                counts=Remarks([Sentence("of_size", itemsets=n, count=k) for k, n in enumerate(by_size) if n]),
+            )
+        )
+    if mining.has_rules:
+        facts["rules"] = len(mining.rules)
+        key = "rules_found" if options.min_lift is None else "rules_found_with_lift"
+        blocks.append(
+            Sentence(
+                key, count=len(mining.rules), confidence=Threshold(options.min_confidence or 0), lift=options.min_lift
+            )
+        )
+    shown = mining.rules if mining.has_rules and len(mining.rules) else itemsets
+    if preview and len(shown):
+        blocks.append(columnar_table(shown, _PREVIEW))
+    return Section("mining", name, facts, blocks)
+
+
+def filter_section(name: str, source: str, filtering: "Filtering") -> Section:
+    rules = filtering.rules
+    tally = {verdict: count for verdict, count in rules.tally().items() if count}
+    blocks: list[Block] = [Sentence("rules_in", count=len(rules), source=Text(source))]
+    if tally:
+        rows = [(v, count, Sentence(f"meaning_{v}"), Sentence(f"advice_{v}")) for v, count in tally.items()]
+        blocks.append(Table(("verdict", "rules", "meaning", "advice"), rows))
+    for key, verdicts in _GROUPS.items():
+        if len(group := _one_rule_an_itemset(rules.having(*verdicts), filtering)):
+            table = columnar_table(group, View(sort="lift"))
+            blocks += [Heading(Sentence(f"group_{key}")), table if len(verdicts) > 1 else _without(table, "verdict")]
+    blocks += [Heading(Sentence("group_method")), *_method(filtering)]
+    facts = {"rules": len(rules), "verdicts": {str(verdict): count for verdict, count in tally.items()}}
+    return Section("filter", name, facts, blocks)
+
+
+def _one_rule_an_itemset(rules: "CheckedRules", filtering: "Filtering") -> "CheckedRules":
+    """`A => B` and `B => A` tell one story, so one is listed: in the declared order, or else the more confident."""
+    pairs = ((state_of(found.a).variable, state_of(found.b).variable) for found in rules.findings)
+    backwards = np.array([filtering.knowledge.precedes(b, a) for a, b in pairs], bool)[rules.nodes[:, 3]]
+    preferred = np.lexsort([-rules.column("confidence"), backwards])
+    return rules.take(preferred[np.unique(rules.nodes[preferred, 0], return_index=True)[1]])
+
+
+def _without(table: Table, column: str) -> Table:
+    index = list(table.columns).index(column)
+    rows = [[*row[:index], *row[index + 1 :]] for row in table.rows]
+    return table._replace(columns=[name for name in table.columns if name != column], rows=rows)
+
+
+def _method(filtering: "Filtering") -> list[Block]:
+    graph, reasons, conflicts = filtering.pattern
+    options, origins = filtering.options, Counter(reasons.values())
+    loose = graph.undirected
+    disputed = sum(frozenset(pair) in conflicts for pair in loose)
+    origins.update(conflict=disputed, open=len(loose) - disputed)
+    kinds = [Sentence(f"edges_{key}", count=count) for key, count in sorted(origins.items()) if count]
+    blocks: list[Block] = [
+        Sentence("one_direction"),
+        Sentence(
+            "tested_sized" if filtering.sized else "tested", effect=options.min_effect, alpha=Threshold(options.alpha)
+        ),
+        Sentence(
+            "graph_drawn" if filtering.drawn else f"graph_{options.method}",
+            variables=len(filtering.variables),
+            count=origins.total(),
+        ),
+    ]
+    if kinds and not filtering.drawn:
+        blocks.append(Sentence("edge_origins", kinds=Remarks(kinds)))
+    counts = {
+        "overruled": len(conflicts) - disputed,
+        "narrowed": filtering.narrowed,
+        "rare_variables": len(filtering.data.states) - len(filtering.variables),
+    }
+    blocks += [Sentence(key, count=count) for key, count in counts.items() if count]
+    if filtering.drawn and (unexplained := filtering.unexplained()):
+        rows = [
+            (Items([found.a, found.b]), held_fixed(found.adjustment, most=3), Interval(*found.adjusted[:3]))
+            for found in unexplained[: View().rows]
+        ]
+        blocks += [
+            Sentence("graph_misfit", count=len(unexplained)),
+            Table(("pair", "held_fixed", "odds_ratio"), rows, len(unexplained)),
+        ]
+    return [*blocks, Sentence("no_proof")]

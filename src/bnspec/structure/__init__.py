@@ -1,0 +1,1 @@
+"""Independence tests, graphs learnt from data, and the verdicts on mined rules."""

@@ -1,0 +1,84 @@
+"""A pair of items, cross-tabulated within the strata of other variables and of basket size."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bnspec.data.counting import group, tally
+from bnspec.data.kernels import Array
+from bnspec.data.store import Data
+from bnspec.model.events import BASKET_SIZE
+from bnspec.model.measures import Cells
+from bnspec.model.values import TRUE, Item, is_boolean, item_of, state_of
+
+_EXACT_SIZES = 8
+_BIN_GROWTH = 1.2
+
+
+class Adjustment(NamedTuple):
+    """What is held fixed: some variables, and perhaps the number of other items in the basket."""
+
+    given: tuple[str, ...] = ()
+    sized: bool = False
+
+
+class Stratum(NamedTuple):
+    states: list[Item]
+    other_items: tuple[int, int] | None
+    cells: Cells
+
+
+class PairTable:
+    """Counted once under the widest adjustment. Any narrower one is then a matter of adding up."""
+
+    def __init__(self, data: Data, a: Item, b: Item, widest: Adjustment) -> None:
+        self._data = data
+        pair = [state_of(a), state_of(b)]
+        variables = [*(variable for variable, _ in pair), *widest.given, *[BASKET_SIZE] * widest.sized]
+        self._states, self._counts, self.left_out = tally(data, variables)
+        has_a, has_b = (self._states[variable] == data.states[variable].index(state) for variable, state in pair)
+        self._cell = 2 * ~has_a + ~has_b
+        if widest.sized:
+            self._beside_pair = self._states[BASKET_SIZE] - sum(self._present(variable) for variable, _ in pair)
+
+    def tables(self, adjustment: Adjustment) -> Array:
+        """Return a row (both, only a, only b, neither) for each stratum."""
+        return self._stratify(adjustment)[1]
+
+    def strata(self, adjustment: Adjustment) -> list[Stratum]:
+        numbers, tables = self._stratify(adjustment)
+        found = []
+        for number, cells in enumerate(tables.tolist()):
+            members = np.flatnonzero(numbers == number)
+            states = [item_of(z, self._data.states[z][self._states[z][members[0]]]) for z in adjustment.given]
+            sizes = self._others(adjustment)[members].tolist() if adjustment.sized else None
+            found.append(Stratum(states, sizes and (min(sizes), max(sizes)), Cells(*cells)))
+        return [stratum for stratum in found if stratum.cells.total]
+
+    def _stratify(self, adjustment: Adjustment) -> tuple[Array, Array]:
+        columns, weights = [self._states[variable] for variable in adjustment.given], self._counts
+        if adjustment.sized:
+            others = self._others(adjustment)
+            growth = np.log(np.maximum(others, _EXACT_SIZES) / _EXACT_SIZES) / math.log(_BIN_GROWTH)
+            columns.append(np.minimum(others, _EXACT_SIZES) + growth.astype(int))
+            # Without the pair these baskets would be too small to be recorded, so one cell is empty by design.
+            weights = weights * (self._beside_pair >= self._data.smallest_basket)
+        numbers, count = group(columns, len(weights))
+        return numbers, np.bincount(4 * numbers + self._cell, weights, 4 * count).astype(np.int64).reshape(count, 4)
+
+    def _others(self, adjustment: Adjustment) -> Array:
+        return np.asarray(self._beside_pair - sum(map(self._present, adjustment.given)))
+
+    def _present(self, variable: str) -> Array | int:
+        """How much this variable adds to the size of a basket."""
+        states = self._data.states[variable]
+        if variable in self._data.context:
+            return 0
+        return (self._states[variable] == states.index(TRUE)).astype(int) if is_boolean(states) else 1
+
+
+def adjustments(given: Sequence[str], sized: bool) -> list[Adjustment]:
+    """Basket size is a common cause of most pairs, but also an effect of their children. So both views count."""
+    return [Adjustment(tuple(given)), *[Adjustment(tuple(given), True)] * sized]

@@ -1,0 +1,1 @@
+"""Text to declarations with spans. Parsing never raises: what cannot be read becomes a `Broken` node."""

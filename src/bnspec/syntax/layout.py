@@ -1,0 +1,90 @@
+"""Tokens to logical lines and the blocks that they open."""
+
+from dataclasses import dataclass, field
+
+from lark import Token
+
+PART_KEYWORDS = ("text", "show", "claim")
+STATEMENT_KEYWORDS = (
+    *("model", "let", "var", "edge", "cpt", "graph", "use", "data", "mine", "filter", "learn", "fit"),
+    *("ask", "assert", "exercise", "require"),
+)
+_OPENING_WORDS = frozenset(STATEMENT_KEYWORDS + PART_KEYWORDS)
+# After one of these a `{` opens a block. Anywhere else it opens a set.
+_BEFORE_BLOCK = frozenset({"NAME", "STRING", "NUMBER", "RPAR", "RBRACE", "MODEL", "EXERCISE"})
+# Before one of these a keyword is an option's key or a misused name, and opens no statement.
+_AFTER_NAME = frozenset({"COLON", "COMMA", "RPAR", "RBRACE", "EQUALS", "VBAR", "_ARROW", "NEWLINE"})
+
+
+@dataclass
+class Line:
+    tokens: list[Token] = field(default_factory=list)
+    open_brackets: list[Token] = field(default_factory=list)
+    block: "Block | None" = None
+
+    @property
+    def first(self) -> Token:
+        return self.tokens[0]
+
+
+@dataclass
+class Block:
+    opener: Token
+    lines: list[Line] = field(default_factory=list)
+    closed: bool = False
+
+
+def lay_out(tokens: list[Token]) -> list[Line]:
+    """Group tokens into lines. A keyword at the start of a line ends whatever was left open before it."""
+    top: list[Line] = []
+    owners: list[Line] = []
+    line = Line()
+
+    def end_line() -> None:
+        nonlocal line
+        if line.tokens:
+            block = owners[-1].block if owners else None
+            (block.lines if block else top).append(line)
+        line = Line()
+
+    for index, token in enumerate(tokens):
+        if token.type == "NEWLINE":
+            if _opens_statement(tokens[index + 1 : index + 3]):
+                end_line()
+                while owners and (owners[-1].first != "exercise" or tokens[index + 1] == "exercise"):
+                    owners.pop()
+            elif not line.open_brackets and not (line.tokens and line.tokens[-1].type == "COMMA"):
+                end_line()
+        elif token.type == "LBRACE" and _opens_block(line, owners):
+            line.block = Block(token)
+            owner = line
+            end_line()
+            owners.append(owner)
+        elif token.type == "RBRACE" and "{" not in line.open_brackets and owners and owners[-1].block:
+            block = owners[-1].block
+            end_line()
+            block.closed = True
+            owners.pop()
+        else:
+            line.tokens.append(token)
+            _track_brackets(line.open_brackets, token)
+    end_line()
+    return top
+
+
+def _opens_statement(tokens: list[Token]) -> bool:
+    return len(tokens) == 2 and tokens[0] in _OPENING_WORDS and tokens[1].type not in _AFTER_NAME
+
+
+def _opens_block(line: Line, owners: list[Line]) -> bool:
+    if not line.tokens or line.open_brackets or len(owners) > 1 or (owners and owners[-1].first != "exercise"):
+        return False
+    last = line.tokens[-1]
+    return last.type in _BEFORE_BLOCK or (last in _OPENING_WORDS and len(line.tokens) > 1)
+
+
+def _track_brackets(brackets: list[Token], token: Token) -> None:
+    if token.type in ("LPAR", "LBRACE"):
+        brackets.append(token)
+    elif token.type in ("RPAR", "RBRACE") and brackets:
+        brackets.pop()

@@ -1,0 +1,330 @@
+"""The tree that parsing gives. Readers of other formats build the same declarations."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from bnspec.diagnostics import Span
+
+
+class Name(NamedTuple):
+    text: str
+    span: Span
+    quoted: bool = False
+
+
+class Number(NamedTuple):
+    """`step` is the place of the last digit written, which `~` rounds to."""
+
+    value: Fraction
+    step: Fraction
+    span: Span
+
+
+class Invalid(NamedTuple):
+    """A value whose error has been reported."""
+
+    span: Span
+
+
+class Set(NamedTuple):
+    members: tuple["Expression", ...]
+    span: Span
+
+
+class Call(NamedTuple):
+    function: Name
+    arguments: tuple["Expression", ...]
+    given: tuple["Expression", ...]
+    options: tuple["Option", ...]
+    span: Span
+
+
+class Within(NamedTuple):
+    """`expression in scope`"""
+
+    expression: "Expression"
+    scope: Name
+    span: Span
+
+
+class Member(NamedTuple):
+    """`variable in {states}`"""
+
+    variable: "Expression"
+    states: Set
+    span: Span
+
+
+class Negative(NamedTuple):
+    operand: "Expression"
+    span: Span
+
+
+class Arithmetic(NamedTuple):
+    """A run of `+ -` or of `* /`, kept flat so that a long sum is not a deep tree."""
+
+    operands: tuple["Expression", ...]
+    operators: tuple[str, ...]
+    span: Span
+
+
+class Compare(NamedTuple):
+    left: "Expression"
+    operator: str
+    right: "Expression"
+    span: Span
+
+
+class Not(NamedTuple):
+    operand: "Expression"
+    span: Span
+
+
+class Logic(NamedTuple):
+    operator: str
+    operands: tuple["Expression", ...]
+    span: Span
+
+
+class Rule(NamedTuple):
+    antecedent: "Expression"
+    consequent: "Expression"
+    span: Span
+
+
+class Arrow(NamedTuple):
+    tail: "Expression"
+    head: "Expression"
+    directed: bool
+    span: Span
+
+
+Expression = (
+    Name
+    | Number
+    | Invalid
+    | Set
+    | Call
+    | Within
+    | Member
+    | Negative
+    | Arithmetic
+    | Compare
+    | Not
+    | Logic
+    | Rule
+    | Arrow
+)
+
+
+class Broken(NamedTuple):
+    """A line that could not be parsed. What it mentions is in doubt, so no further error is built on it."""
+
+    keyword: str | None
+    names: tuple[str, ...]
+    span: Span
+
+
+class Option(NamedTuple):
+    key: Name
+    values: tuple[Expression, ...]
+    span: Span
+
+
+Options = tuple[Option | Broken, ...]
+
+
+class Model(NamedTuple):
+    title: str | None
+    options: Options
+    span: Span
+
+
+class Let(NamedTuple):
+    name: Name
+    value: Expression
+
+
+class Range(NamedTuple):
+    low: Expression
+    high: Expression
+    span: Span
+
+
+class Variable(NamedTuple):
+    name: Name
+    label: str | None
+
+
+class Var(NamedTuple):
+    variables: tuple[Variable, ...]
+    states: tuple[Expression | Range, ...] | None
+
+
+class Link(NamedTuple):
+    """`A, B -> C -> D`: an edge from each name of a tier to each name of the next."""
+
+    tiers: tuple[tuple[Name, ...], ...]
+
+
+class Graph(NamedTuple):
+    name: Name
+    links: tuple[Link | Broken, ...]
+
+
+class Use(NamedTuple):
+    path: Name
+    name: Name | None
+
+
+class Rest(NamedTuple):
+    span: Span
+
+
+class Uniform(NamedTuple):
+    span: Span
+
+
+class Entries(NamedTuple):
+    values: tuple[Expression | Rest, ...]
+    span: Span
+
+
+class Decimals(NamedTuple):
+    """An imported row: plain numbers, kept as text because a node for each would be too slow."""
+
+    words: list[str]
+    span: Span
+
+
+class AnyState(NamedTuple):
+    span: Span
+
+
+class Row(NamedTuple):
+    """`labels` is None for the `else` row."""
+
+    labels: tuple[Expression | AnyState, ...] | None
+    entries: Entries | Decimals | Uniform
+    span: Span
+
+
+class Rows(NamedTuple):
+    rows: tuple[Row | Broken, ...]
+
+
+class Flat(NamedTuple):
+    """An imported table without labels: the last parent varies fastest, and the child slowest."""
+
+    words: list[str]
+    span: Span
+
+
+class When(NamedTuple):
+    conditions: tuple[Expression, ...]
+    span: Span
+
+
+class Cpt(NamedTuple):
+    child: Name
+    parents: tuple[Name, ...]
+    body: Rows | Entries | Uniform | When | Flat
+
+    @property
+    def header(self) -> Span:
+        return self.child.span.to((self.child, *self.parents)[-1].span)
+
+
+class Data(NamedTuple):
+    name: Name
+    source: Expression
+    where: tuple[Expression, ...]
+
+
+class Basket(NamedTuple):
+    label: Expression | None
+    content: Expression
+
+
+class InlineData(NamedTuple):
+    name: Name
+    baskets: tuple[Basket | Broken, ...]
+
+
+class Directive(NamedTuple):
+    """`mine`, `filter` or `learn`."""
+
+    keyword: str
+    name: Name
+    source: Name
+    options: Options
+    span: Span
+
+
+class Fit(NamedTuple):
+    source: Name
+    options: Options
+    span: Span
+
+
+class Ask(NamedTuple):
+    prompt: str | None
+    question: Expression
+    options: Options
+
+
+class Assert(NamedTuple):
+    condition: Expression
+    why: str | None
+
+
+class Require(NamedTuple):
+    condition: Expression
+    span: Span
+
+
+class Text(NamedTuple):
+    text: Name
+    span: Span
+
+
+class Show(NamedTuple):
+    names: tuple[Name, ...]
+    span: Span
+
+
+class Claim(NamedTuple):
+    prompt: str
+    condition: Expression
+    span: Span
+
+
+class Exercise(NamedTuple):
+    title: str | None
+    parts: tuple["Statement | Text | Show | Claim", ...]
+    span: Span
+
+
+Statement = (
+    Model | Let | Var | Link | Graph | Use | Cpt | Data | InlineData | Directive | Fit | Ask | Assert | Require
+) | (Exercise | Broken)
+
+
+def operands(expression: Expression) -> Iterator[Expression]:
+    """Yield the expressions directly inside this one."""
+    match expression:
+        case Call(_, arguments, given):
+            yield from arguments + given
+        case Set(members) | Arithmetic(members) | Logic(_, members):
+            yield from members
+        case Within(inner) | Negative(inner) | Not(inner):
+            yield inner
+        case Member(left, right) | Compare(left, _, right) | Rule(left, right) | Arrow(left, right):
+            yield from (left, right)
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    for operand in operands(expression):
+        yield from walk(operand)
