@@ -16,7 +16,8 @@ lint: .venv/.lint
 	$(BIN)/lint-imports
 
 bench: .venv/.bench
-	$(BIN)/python benchmarks/mining.py $(ARGS)
+	$(BIN)/python benchmarks/mining.py $(if $(DATA),--data $(DATA)/baskets)
+	$(BIN)/python benchmarks/structure.py $(if $(DATA),--data $(DATA))
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bnspec.api import filter_rules, load, mine
+    from bnspec.api import filter_rules, fit, learn, load, mine, save
     from bnspec.compiler.spec import Spec
     from bnspec.data.store import Data
     from bnspec.diagnostics import Diagnostic, SpecError
@@ -22,8 +22,11 @@ __all__ = [
     "State",
     "Verdict",
     "filter_rules",
+    "fit",
+    "learn",
     "load",
     "mine",
+    "save",
 ]
 
 

@@ -11,11 +11,16 @@ from bnspec.compiler.spec import Spec
 from bnspec.data.store import Data
 from bnspec.data.validation import validate
 from bnspec.diagnostics import SpecError, directives
+from bnspec.emit.files import atomically
+from bnspec.formats.bn_writer import write_bn
 from bnspec.inference.network import Network
 from bnspec.mining.mining import Mining
 from bnspec.mining.options import MineOptions
+from bnspec.structure import learning
 from bnspec.structure.filtering import Filtering
-from bnspec.structure.options import FilterOptions
+from bnspec.structure.fitting import FittedNetwork
+from bnspec.structure.learning import LearntGraph
+from bnspec.structure.options import FilterOptions, FitOptions, LearnOptions
 
 StrPath = str | os.PathLike[str]
 
@@ -33,18 +38,45 @@ def load(path: StrPath, allow_read: Iterable[StrPath] = ()) -> Spec:
 
 def mine(data: Data, **options: Any) -> Mining:
     """Find frequent itemsets and, with `min_confidence`, rules. Takes the options of `mine`. Raises `SpecError`."""
-    if not isinstance(data, Data):
-        raise TypeError(f"mine takes a Data, such as Data.baskets(...), not a {type(data).__name__}")
+    _require(data, Data, "mine takes a Data, such as Data.baskets(...)")
     with located(None):
         return Mining(data, validate(MineOptions, options))
 
 
 def filter_rules(found: Mining, **options: Any) -> Filtering:
     """Give each rule a verdict. Takes the options of `filter`, with a `Network` for `graph`. Raises `SpecError`."""
-    if not isinstance(found, Mining):
-        raise TypeError(f"filter_rules takes the result of mine(...), not a {type(found).__name__}")
+    _require(found, Mining, "filter_rules takes the result of mine(...)")
     checked = validate(FilterOptions, options)
     if not isinstance(checked.graph, Network | None):
         raise SpecError(directives.bad_option(None, "graph", repr(checked.graph), "a network, such as `spec.network`"))
     with located(None):
-        return Filtering(found, checked, checked.graph.dag if checked.graph else None)
+        return Filtering(found, checked, checked.graph)
+
+
+def learn(data: Data, **options: Any) -> LearntGraph:
+    """Learn a graph over all the variables. Takes the options of `learn`. Raises `SpecError`."""
+    _require(data, Data, "learn takes a Data, such as Data.table(...)")
+    with located(None):
+        return learning.learn(data, validate(LearnOptions, options))
+
+
+def fit(data: Data, graph: Network, **options: Any) -> Network:
+    """Estimate the tables of a learnt graph or of a spec's network. Takes `prior`. Raises `SpecError`."""
+    _require(data, Data, "fit takes a Data, such as Data.table(...)")
+    _require(graph, Network, "fit takes a graph, such as learn(data) or spec.network")
+    with located(None):
+        return FittedNetwork(data, graph.states, graph.dag, {}, validate(FitOptions, options).prior)
+
+
+def save(network: Network, path: StrPath) -> None:
+    """Write a network as a `.bn` file, which replaces any old one only once it is whole."""
+    _require(network, Network, "save takes a network, such as fit(...) or spec.network")
+    if Path(path).suffix != ".bn":
+        raise ValueError(f"save writes .bn files, and the path is {os.fspath(path)!r}")
+    with atomically(Path(path)) as temporary:
+        temporary.write_text(write_bn(network), encoding="utf-8", newline="\n")
+
+
+def _require(value: object, kind: type, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{wanted}, not a {type(value).__name__}")

@@ -5,13 +5,14 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from bnspec.cli.files import atomically
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.pipeline import compile_file
 from bnspec.compiler.spec import Outcome, Spec
 from bnspec.diagnostics import Diagnostic, Problems, Source, Span, text
 from bnspec.diagnostics.phrasing import counted
 from bnspec.emit.diagnostics import render_diagnostic
+from bnspec.emit.files import atomically
+from bnspec.formats.bn_writer import write_bn
 from bnspec.model.answers import Report
 
 
@@ -57,6 +58,21 @@ def ask(options: Namespace) -> int:
     return _report(
         spec, Outcome(Report(spec.title, spec.locale, [], answers), problems.in_order()), options, brief=True
     )
+
+
+def convert(options: Namespace) -> int:
+    problems = Problems()
+    with showing_progress():
+        spec = compile_file(options.file, options.allow_read)
+        problems.add(*spec.diagnostics)
+        with problems:
+            document = write_bn(spec.network, spec.title if spec.title != options.file.name else None)
+    problems.add(*spec.warnings)
+    if not problems.failed:
+        with atomically(options.output) as temporary:
+            temporary.write_text(document, encoding="utf-8", newline="\n")
+    sys.stderr.write(_listing(problems.in_order()))
+    return int(problems.failed)
 
 
 def _report(spec: Spec, outcome: Outcome, options: Namespace, brief: bool) -> int:

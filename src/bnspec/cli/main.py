@@ -11,13 +11,17 @@ REPORT_FORMATS = {"text": (".txt",), "markdown": (".md", ".markdown", ".qmd"), "
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    output = getattr(options, "output", None)
+    if output and output.resolve() == options.file.resolve():
+        parser.error(f"{output} is the input, and would be overwritten")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A terminal has its own encoding. Anything else gets UTF-8, whatever the platform.
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     if options.format is None:
-        suffix = options.output.suffix.lower() if options.output else ""
+        suffix = output.suffix.lower() if output else ""
         options.format = next((name for name, suffixes in REPORT_FORMATS.items() if suffix in suffixes), "text")
     try:
         from bnspec.cli import commands
@@ -75,4 +79,15 @@ def _parser() -> argparse.ArgumentParser:
         reporting.add_argument("--format", choices=REPORT_FORMATS, help="by default text, or what -o's extension says")
         reporting.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the report to FILE")
         reporting.add_argument("--tables", type=Path, metavar="DIR", help="write all itemsets, rules and edges as CSV")
+
+    convert = command("convert", "write a model's network, with any fitted tables, as a .bn file")
+    convert.add_argument("file", type=Path, metavar="IN", help="a .bn or .bif file")
+    convert.add_argument("output", type=_bn_file, metavar="OUT", help="a .bn file")
+    convert.set_defaults(format="text")
     return parser
+
+
+def _bn_file(text: str) -> Path:
+    if Path(text).suffix != ".bn":
+        raise argparse.ArgumentTypeError(f"{text} does not end in .bn, the one format that can be written")
+    return Path(text)

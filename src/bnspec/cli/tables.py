@@ -1,13 +1,14 @@
 """`--tables`: every itemset, rule and edge, as CSV."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import polars as pl
 
-from bnspec.cli.files import atomically
+from bnspec.emit.files import atomically
+from bnspec.inference.network import Network
 from bnspec.mining.mining import Mining
 from bnspec.mining.results import Columnar
 from bnspec.model.progress import working
@@ -20,25 +21,30 @@ _FORMULA = r"^[=+@\t\r]|^-.*[^0-9.]"
 def write_tables(results: Mapping[str, Any], folder: Path) -> None:
     for name, result in results.items():
         stem = "".join(c if c.isalnum() or c in "_- " else quote(c, safe="").replace(".", "%2E") for c in name)
-        for kind, frames in _tables(result):
-            with working(f"writing {kind}"), atomically(folder / f"{stem}.{kind}.csv") as path, path.open("wb") as out:
-                for index, frame in enumerate(frames):
-                    _defused(frame).write_csv(out, include_header=index == 0)
+        for kind, table in _tables(result):
+            write_csv(table, folder / f"{stem}.{kind}.csv")
 
 
-def _tables(result: Any) -> Iterator[tuple[str, Iterable[pl.DataFrame]]]:
+def write_csv(table: Columnar[Any] | pl.DataFrame, path: Path) -> None:
+    with working("writing tables", len(table)) as task, atomically(path) as temporary, temporary.open("wb") as out:
+        for start in range(0, max(len(table), 1), _BATCH_ROWS):
+            rows = slice(start, start + _BATCH_ROWS)
+            frame = table[rows] if isinstance(table, pl.DataFrame) else table.take(rows).to_frame(joined=True)
+            _defused(frame).write_csv(out, include_header=start == 0)
+            task.done += len(frame)
+
+
+def _tables(result: Any) -> Iterator[tuple[str, Columnar[Any] | pl.DataFrame]]:
     if isinstance(result, Mining):
-        yield "itemsets", _in_batches(result.itemsets)
+        yield "itemsets", result.itemsets
     else:
         schema = {"from": pl.String, "to": pl.String, "directed": pl.Boolean}
-        yield "edges", [pl.DataFrame(list(map(tuple, result.graph.edges())), schema, orient="row")]
-    if not isinstance(result, Mining) or result.has_rules:
-        yield "rules", _in_batches(result.rules)
-
-
-def _in_batches(found: Columnar[Any]) -> Iterator[pl.DataFrame]:
-    for start in range(0, max(len(found), 1), _BATCH_ROWS):
-        yield found.take(slice(start, start + _BATCH_ROWS)).to_frame(joined=True)
+        graph = result if isinstance(result, Network) else result.graph
+        edges = pl.DataFrame(list(map(tuple, graph.edges())), schema, orient="row")
+        shares = list(getattr(graph, "stability", {}).values())
+        yield "edges", edges.with_columns(stability=pl.Series(shares)) if shares else edges
+    if not isinstance(result, Network) and (not isinstance(result, Mining) or result.has_rules):
+        yield "rules", result.rules
 
 
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:

@@ -27,7 +27,7 @@ def findings(expression: tree.Expression, results: Mapping[int, Result]) -> Iter
         case tree.Compare(left, symbol, right):
             yield from _comparison(left, symbol, right, results)
         case _:
-            evidence = f", with {result.evidence[0]} {show(result.evidence[1])}" if result.evidence else ""
+            evidence = f", with {result.evidence[0]} {show(result.evidence[1], most=3)}" if result.evidence else ""
             yield _statement(expression, result.value) + evidence
 
 

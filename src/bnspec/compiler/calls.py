@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 _UNAVAILABLE = {
     "random": "give a fixed number",
     "choice": "give a fixed number",
-    "consistent": "test each independence with `independent(X, Y | Z) in DATA`",
 }
 _MISPLACED = {
     "do": "`do` goes among the conditions, as in `P(Wet | do(Rain))`",
@@ -47,7 +46,7 @@ def call(evaluator: "Evaluator", node: tree.Call) -> Any:
         with located(node.span):
             arguments, given, options = all_steps(binder.arguments, binder.given, binder.options)
             subject = None
-            if scope.kind in GRAPHS and function.on:
+            if scope.kind in GRAPHS and function.on and not (evaluator.dry and scope.needs_data):
                 subject = scope.structure() if Subject.GRAPH in function.on else with_tables(scope, node)
             if evaluator.dry or any(isinstance(argument, Unknown) for argument in arguments):
                 return Unknown(function.returns)
@@ -93,6 +92,7 @@ class _Binder:
             Takes.LEVEL: partial(evaluator.whole, least=1),
             Takes.VERDICT: self._verdict,
             Takes.GRAPH: self._graph,
+            Takes.DATA: self._data,
             Takes.COLLECTION: self._collection,
             Takes.MEMBER: evaluator.member,
         }
@@ -171,14 +171,19 @@ class _Binder:
     def _graph(self, expression: Expression) -> Any:
         if not isinstance(expression, tree.Name):
             raise not_a("a graph", expression, "give the name of a graph, or `network`")
-        return self._evaluator.environment.scope(expression, GRAPHS).structure()
+        scope = self._evaluator.environment.scope(expression, GRAPHS)
+        return Unknown() if self._evaluator.dry and scope.needs_data else scope.structure()
+
+    def _data(self, expression: Expression) -> Any:
+        if not isinstance(expression, tree.Name):
+            raise not_a("a data set", expression, "give the name of one")
+        scope = self._evaluator.environment.scope(expression, [Subject.DATA])
+        return Unknown(Kind.DATA) if self._evaluator.dry else scope.subject()
 
     def _collection(self, expression: Expression) -> Any:
-        evaluator = self._evaluator
         if isinstance(expression, tree.Name):
-            scope = evaluator.environment.scope(expression, [Subject.DATA])
-            return Unknown(Kind.DATA) if evaluator.dry else scope.subject()
-        value = evaluator.value(expression, Kind.SET)
+            return self._data(expression)
+        value = self._evaluator.value(expression, Kind.SET)
         if (kind := kind_of(value)) not in (Kind.SET, Kind.DISTRIBUTION, None):
             hint = "test it with `= none` first" if kind is Kind.NONE else "give a set, or the name of a data set"
             raise SpecError(questions.wrong_kind(expression.span, "a collection", str(kind), hint))

@@ -103,14 +103,14 @@ class _Planner:
             raise SpecError(
                 questions.wrong_arguments(call.span, "`sample` takes a number of rows", "`sample(5000, seed: 1)`")
             )
-        rows, options, network = all_steps(
+        rows, options = all_steps(
             lambda: whole(self._environment, call.arguments[0], least=1),
             lambda: read_options(SampleOptions, call.options, call.span, self._environment),
-            lambda: with_tables(self._environment.network, call),
         )
-        _require_room(rows * (len(network.states) + 1), call.span)
 
         def load() -> Data:
+            network = with_tables(self._environment.network, call)
+            _require_room(rows * (len(network.states) + 1), call.span)
             drawn = sample(network, rows, options.seed).items()
             return from_variables(
                 (Variable(v, network.states[v], codes, ordered=True) for v, codes in drawn), rows, "sample"

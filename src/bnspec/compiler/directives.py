@@ -1,7 +1,9 @@
-"""`mine` and `filter`: checked now, and run when something needs them."""
+"""`mine`, `learn` and `filter`: checked now, and run when something needs them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from bnspec.compiler.environment import Environment, Scope
@@ -9,7 +11,7 @@ from bnspec.compiler.events import EventReader, as_name, not_a
 from bnspec.compiler.expressions import event_reader
 from bnspec.compiler.lazy import Lazy
 from bnspec.compiler.options import read_options, written_option
-from bnspec.diagnostics import SpecError, all_steps, directives, each, text
+from bnspec.diagnostics import SpecError, all_steps, directives, each
 from bnspec.model.answers import Section
 from bnspec.model.errors import ContradictionError
 from bnspec.questions import summaries
@@ -26,7 +28,7 @@ class _Directive(ABC):
     def __init__(self, declaration: tree.Directive, environment: Environment) -> None:
         self.declaration, self.environment = declaration, environment
         self.checked: Callable[[], list[Any]] = Lazy(declaration.name, lambda: all_steps(self.source, self.options), [])
-        self.result: Callable[[], Any] = Lazy(declaration.name, lambda: self.run(*self.checked()), [])
+        self.result: Callable[[], Any] = Lazy(declaration.name, lambda: self.run(*self.checked()), environment.pending)
 
     def scope(self) -> Scope:
         def vocabulary(dry: bool) -> Any:
@@ -79,47 +81,73 @@ class _Mine(_Directive):
         )
 
 
-class _Filter(_Directive):
+class _Learn(_Directive):
+    kind, source_kind = Subject.GRAPH, Subject.DATA
+
+    def scope(self) -> Scope:
+        return replace(super().scope(), structure=self.result, needs_data=True)
+
+    def options(self) -> Any:
+        from bnspec.structure.options import LearnOptions
+
+        return self.read(LearnOptions)
+
+    def run(self, source: Scope, options: Any) -> Any:
+        from bnspec.structure.learning import learn
+
+        with self.checking_knowledge(source):
+            return learn(source.subject(), options)
+
+    @contextmanager
+    def checking_knowledge(self, source: Scope) -> Iterator[None]:
+        mentioned = self.written("context", "order", "required", "forbidden")
+        each(self.reader(source).variable, [part for value in mentioned for part in tree.walk(value) if as_name(part)])
+        try:
+            yield
+        except ContradictionError as error:
+            option = written_option(self.declaration.options, error.option)
+            raise SpecError(directives.contradictory_knowledge(option and option.span, error.cycle)) from None
+
+    def summary(self, preview: bool) -> Section:
+        return summaries.graph_section(self.declaration.name.text, self.result(), preview)
+
+
+class _Filter(_Learn):
     kind, source_kind = Subject.FILTER, Subject.MINING
 
     def options(self) -> Any:
         from bnspec.structure.options import FilterOptions
 
-        return all_steps(lambda: self.read(FilterOptions), self._drawn)[0]
+        return all_steps(lambda: self.read(FilterOptions), self._graph)[0]
 
     def run(self, source: Scope, options: Any) -> Any:
         from bnspec.structure.filtering import Filtering
 
-        reader = self.reader(source)
-        mentioned = self.written("context", "order", "required", "forbidden")
-        each(reader.variable, [part for value in mentioned for part in tree.walk(value) if as_name(part)])
-        drawn = self._drawn()
+        drawn = graph.structure() if (graph := self._graph()) else None
         if drawn:
             span = self.written("graph")[0].span
-            each(reader.variable, [tree.Name(node, span) for node in drawn.parents])
-        try:
+            each(self.reader(source).variable, [tree.Name(node, span) for node in drawn.states])
+        with self.checking_knowledge(source):
             return Filtering(source.subject(), options, drawn)
-        except ContradictionError as error:
-            option = written_option(self.declaration.options, error.option)
-            raise SpecError(directives.contradictory_knowledge(option and option.span, error.cycle)) from None
 
-    def _drawn(self) -> Any:
-        written = self.written("graph")
-        if not written:
-            return None
-        if len(written) > 1 or not isinstance(written[0], tree.Name):
-            raise not_a("a graph", written[-1], "give the name of one graph, or `network`")
-        return self.environment.scope(written[0], GRAPHS).structure().dag
+    def _graph(self) -> Scope | None:
+        return graph_option(self.declaration.options, self.environment)
 
     def summary(self, preview: bool) -> Section:
         return summaries.filter_section(self.declaration.name.text, self.declaration.source.text, self.result())
 
 
-DIRECTIVES: dict[str, type[_Directive]] = {"mine": _Mine, "filter": _Filter}
+_DIRECTIVES: dict[str, type[_Directive]] = {"mine": _Mine, "learn": _Learn, "filter": _Filter}
 
 
 def directive_scope(declaration: tree.Directive, environment: Environment) -> Scope:
-    if declaration.keyword not in DIRECTIVES:
-        environment.doubts.names.add(declaration.name.text)
-        raise SpecError(text.unavailable(declaration.span, "`learn`", "`edges() in` a filter gives its learnt graph"))
-    return DIRECTIVES[declaration.keyword](declaration, environment).scope()
+    return _DIRECTIVES[declaration.keyword](declaration, environment).scope()
+
+
+def graph_option(options: tree.Options, environment: Environment) -> Scope | None:
+    option = written_option(options, "graph")
+    if option is None:
+        return None
+    if len(option.values) > 1 or not isinstance(option.values[0], tree.Name):
+        raise not_a("a graph", option.values[-1], "give the name of one graph, or `network`")
+    return environment.scope(option.values[0], GRAPHS)

@@ -35,6 +35,8 @@ class Scope:
     structure: Callable[[], Any] = abandon
     check: Callable[[], object] = lambda: None
     summary: Callable[[bool], Section] | None = None
+    # True of a network or graph that is worked out from data, and so is left alone in a dry run.
+    needs_data: bool = False
 
 
 @dataclass(eq=False)

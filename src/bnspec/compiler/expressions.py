@@ -236,6 +236,8 @@ class Evaluator:
         step = self._step(right_side) if symbol == "~" else None
         if _any_unknown(left, right):
             return Unknown(Kind.TRUTH)
+        if (left is None or right is None) and self.dry:
+            return Unknown(Kind.TRUTH)
         if left is None or right is None:
             culprit = (left_side if left is None else right_side).span.text
             raise SpecError(questions.unordered(span, f"`{culprit}` is `none`, which", "test it with `= none` first"))

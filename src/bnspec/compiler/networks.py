@@ -16,7 +16,7 @@ from bnspec.diagnostics.phrasing import closest
 from bnspec.graphs.dag import Dag
 from bnspec.inference.factors import Array
 from bnspec.inference.network import Network, is_small
-from bnspec.model.values import BOOLEAN
+from bnspec.model.values import BOOLEAN, States
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
 
@@ -57,13 +57,12 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems) -> Scope
     )
 
 
-def graph_scope(graph: tree.Graph, network: Scope, problems: Problems) -> Scope:
+def graph_scope(graph: tree.Graph, declared: States, problems: Problems) -> Scope:
     links = [link for link in graph.links if isinstance(link, tree.Link)]
     edges: Edges = {}
     add_edges(edges, (pair for link in links for pair in edges_of(link)))
     errors = cycle_errors(edges)
     problems.add(*errors)
-    declared = network.vocabulary(True).states
     states = {node.text: declared.get(node.text, BOOLEAN) for link in links for tier in link.tiers for node in tier}
     doubts = Doubts(name for link in graph.links if isinstance(link, tree.Broken) for name in link.names)
     scope = Scope(graph.name.text, Subject.GRAPH, lambda _: Vocabulary(states, doubts, noun="node"))
@@ -83,6 +82,7 @@ class _NetworkBuilder:
         self.structure.failed = not broken.isdisjoint({"var", "edge", "cpt", "use", None})
         # A file that could not be used may have declared anything.
         self._lost_a_file = "use" in broken
+        self._may_be_fitted = "fit" in broken or any(self._each(tree.Fit))
         self._unsure_tables = Doubts.about(self._statements, "cpt")
 
     def declare_variables(self) -> Vocabulary:
@@ -166,8 +166,8 @@ class _NetworkBuilder:
                 builder = TableBuilder(cpt, vocabulary, unit.environment, unit.tolerance, exact)
                 built[child] = builder.build()
                 self.numbers.add(*builder.warnings)
-        if any(self._each(tree.Fit)):
-            self.numbers.failed = True
+        if self._may_be_fitted:
+            self.numbers.failed |= not any(self._each(tree.Fit))
         elif any(self._each(tree.Cpt)) and not self._lost_a_file:
             lacking = (v for v in vocabulary.states if v not in headers and v not in self._unsure_tables)
             self.numbers.add(*(tables.missing_table(self._declared[variable].span, variable) for variable in lacking))

@@ -8,6 +8,7 @@ from bnspec.compiler.datasets import data_scope
 from bnspec.compiler.directives import directive_scope
 from bnspec.compiler.environment import NETWORK, Environment, Scope
 from bnspec.compiler.expressions import constant
+from bnspec.compiler.fitting import fitted_scope
 from bnspec.compiler.lazy import Lazy
 from bnspec.compiler.networks import Unit, graph_scope, network_scope
 from bnspec.compiler.options import read_options
@@ -16,13 +17,13 @@ from bnspec.compiler.spec import Spec
 from bnspec.compiler.tables import DEFAULT_TOLERANCE
 from bnspec.compiler.vocabulary import Doubts
 from bnspec.diagnostics import Problems, Span, SpecError, names, text
+from bnspec.model.values import States
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
 
 MAX_USE_DEPTH = 50
 _Named = tree.Graph | tree.Use | tree.Data | tree.InlineData | tree.Directive
 _UNAVAILABLE = {
-    tree.Fit: ("`fit`", "write the tables with `cpt`"),
     tree.Exercise: ("`exercise`", "put its declarations and questions at the top level"),
     tree.Require: ("`require`", "use `assert`"),
 }
@@ -37,13 +38,13 @@ def compile_file(path: Path, allow_read: Sequence[Path] = ()) -> Spec:
     compiler = _Compiler(Access(path, allow_read), problems)
     unit = compiler.unit(module)
     environment = unit.environment
-    environment.network = network_scope(NETWORK, compiler.with_used(unit), problems)
-    compiler.declare_scopes(unit)
-    for scope in environment.scopes.values():
+    network = compiler.network(NETWORK, unit)
+    compiler.declare_scopes(unit, network)
+    for scope in (network, *environment.scopes.values()):
         with problems:
             scope.check()
     for statement in module.statements:
-        if isinstance(statement, tree.Fit | tree.Exercise | tree.Require):
+        if isinstance(statement, tree.Exercise | tree.Require):
             problems.add(text.unavailable(statement.span, *_UNAVAILABLE[type(statement)]))
     title = next((model.title for model in unit.all(tree.Model) if model.title), path.name)
     return Spec(title, unit.locale, module.statements, environment, problems.in_order())
@@ -53,6 +54,8 @@ class _Compiler:
     def __init__(self, access: Access, problems: Problems) -> None:
         self._access, self._problems = access, problems
         self._read: dict[Path, Unit] = {}
+        self._declared: dict[Path, States] = {}
+        self._scoped: set[Path] = set()
 
     def unit(self, module: Module) -> Unit:
         """Work out a file's constants and settings."""
@@ -95,22 +98,35 @@ class _Compiler:
         visit(top, [top])
         return list(found.values())
 
-    def declare_scopes(self, unit: Unit) -> None:
+    def network(self, name: str, top: Unit) -> Scope:
+        units = self.with_used(top)
+        scope = network_scope(name, units, self._problems)
+        self._declared[top.module.path] = scope.vocabulary(True).states
+        fits = [(unit, fit) for unit in units for fit in unit.all(tree.Fit)]
+        self._problems.add(*(names.duplicate(fit.span, "`fit`", fits[0][1].span) for _, fit in fits[1:]))
+        for unit, fit in fits[:1]:
+            scope = fitted_scope(scope, fit, unit.environment)
+            # A used file's data and graphs are otherwise ignored, but its `fit` needs them.
+            self.declare_scopes(unit, scope)
+        return scope
+
+    def declare_scopes(self, unit: Unit, network: Scope) -> None:
+        if unit.module.path in self._scoped:
+            return
+        self._scoped.add(unit.module.path)
         environment, spans = unit.environment, dict[str, Span]()
+        environment.network = network
         for statement in list(unit.module.statements):
             if isinstance(statement, _Named) and statement.name and self._is_new(statement.name, spans):
-                with self._problems:
-                    environment.scopes[statement.name.text] = self._scope(statement, statement.name.text, unit)
+                environment.scopes[statement.name.text] = self._scope(statement, statement.name.text, unit)
 
     def _scope(self, statement: _Named, name: str, unit: Unit) -> Scope:
         match statement:
             case tree.Graph():
-                return graph_scope(statement, unit.environment.network, self._problems)
+                return graph_scope(statement, self._declared.get(unit.module.path, {}), self._problems)
             case tree.Use():
                 used = self._used(statement, [unit])
-                return (
-                    network_scope(name, self.with_used(used), self._problems) if used else Scope(name, Subject.NETWORK)
-                )
+                return self.network(name, used) if used else Scope(name, Subject.NETWORK)
             case tree.Directive():
                 return directive_scope(statement, unit.environment)
         return data_scope(statement, unit.environment, self._access, unit.module.path)

@@ -18,6 +18,8 @@ from bnspec.questions.signature import Kind, Subject
 from bnspec.syntax import tree
 from bnspec.syntax.parser import on_one_line, parse_expression
 
+_REPORT_ORDER = (Subject.DATA, Subject.GRAPH, Subject.NETWORK, Subject.MINING, Subject.FILTER)
+
 
 class Outcome(NamedTuple):
     """`report` holds whatever could be worked out, even where there are errors."""
@@ -62,9 +64,8 @@ class Spec:
         return self._environment.scopes[name].subject()
 
     def results(self) -> dict[str, Any]:
-        """Return every mining and filter, by name."""
-        scopes = self._environment.scopes.values()
-        return {scope.name: scope.subject() for scope in scopes if scope.kind in (Subject.MINING, Subject.FILTER)}
+        """Return what each `mine`, `filter` and `learn` found, by name."""
+        return {s.name.text: self[s.name.text] for s in self._statements if isinstance(s, tree.Directive)}
 
     def ask(self, question: str, source_name: str = "<question>") -> Answer:
         """Answer one expression of the language. Raises `SpecError`."""
@@ -82,7 +83,8 @@ class Spec:
         """
         problems = Problems()
         problems.add(*self.diagnostics)
-        scopes = [scope for scope in self._environment.scopes.values() if scope.summary and not dry]
+        environment = self._environment
+        scopes = [scope for scope in (*environment.scopes.values(), environment.network) if scope.summary and not dry]
         ready = []
         for scope in scopes:
             with problems:
@@ -102,7 +104,7 @@ class Spec:
                     shown.update(scope.name for scope in asked if answer.tabular)
                 elif isinstance(statement, tree.Directive):
                     shown.add(statement.source.text)
-        ready.sort(key=lambda scope: list(Subject).index(scope.kind))
+        ready.sort(key=lambda scope: _REPORT_ORDER.index(scope.kind))
         sections = [scope.summary(scope.name not in shown) for scope in ready if scope.summary and explain]
         problems.add(*self.warnings)
         report = Report(self.title, self.locale, sections, answers, len(verdicts), sum(verdicts))

@@ -13,6 +13,7 @@ from bnspec.compiler.expressions import constant, event_reader
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.diagnostics import Diagnostic, Problems, Span, SpecError, all_steps, each, names, questions, tables, text
 from bnspec.inference.factors import Array
+from bnspec.inference.network import MAX_TABLE_CELLS
 from bnspec.model.events import Is, holds, variables_of
 from bnspec.model.values import TRUE, is_boolean
 from bnspec.syntax import tree
@@ -20,7 +21,6 @@ from bnspec.syntax import tree
 DEFAULT_TOLERANCE = Fraction(1, 10**6)
 # Other tools round what they write, so an imported row this close to 1 is scaled, with a warning.
 IMPORT_TOLERANCE = 0.002
-MAX_TABLE_CELLS = 2**25
 _UNCOVERED = -1
 
 

@@ -7,12 +7,16 @@ so a helper belongs in the file of the kernels that call it.
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cache
 from threading import Lock
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from numpy.typing import NDArray
 
 from bnspec.model.progress import working
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 Array = NDArray[Any]
 # A whole number inside a kernel: a Python int or a numpy scalar when plain, and a machine integer when compiled.
@@ -61,22 +65,31 @@ def popcount(word: Any) -> int:
 
 
 def threads_for(work: float) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, int(1 + work // PARALLEL_WORK)))
+    return max(1, min(_cores(), int(1 + work // PARALLEL_WORK)))
 
 
 def in_parallel(function: Callable[[T], R], tasks: Iterable[T], threads: int, halt: Array | None = None) -> list[R]:
     """Map on threads, in order. On an error or Ctrl-C, `halt[0]` is set so that running kernels return early."""
     if threads == 1:
         return [function(task) for task in tasks]
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(threads)
+    futures = [_pool(os.getpid()).submit(function, task) for task in tasks]
     try:
-        return list(pool.map(function, tasks))
+        return [future.result() for future in futures]
     except BaseException:
         if halt is not None:
             halt[0] = 1
+        for future in futures:
+            future.cancel()
         raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _pool(_process: int) -> "ThreadPoolExecutor":
+    """Starting threads would take longer than a small job. A forked process has none, and so gets a new pool."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(_cores())
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

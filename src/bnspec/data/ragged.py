@@ -52,6 +52,11 @@ class Ragged(NamedTuple):
         lengths = self.lengths
         return self if keep.all() else Ragged.of_lengths(lengths[keep], self.values[np.repeat(keep, lengths)])
 
+    def take(self, rows: Array) -> "Ragged":
+        lengths = self.lengths[rows]
+        shifts = np.repeat(self.offsets[rows] - (lengths.cumsum() - lengths), lengths)
+        return Ragged.of_lengths(lengths, self.values[np.arange(len(shifts)) + shifts])
+
     def recoded(self, codes: Array) -> "Ragged":
         """Replace each value by its code, leaving out negative codes and repeats within a row."""
         offsets, values = np.zeros_like(self.offsets), np.empty_like(self.values)

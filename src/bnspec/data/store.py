@@ -142,6 +142,22 @@ class Data:
         states = {event.variable: self.states_of(event.variable)}
         return np.isin(codes, [state_index(states, event.variable, state) for state in event.states])
 
+    @cached_property
+    def _canonical_order(self) -> Array:
+        """The rows in an order that depends on what they hold, and not on where they stood."""
+        keys = np.random.default_rng(0).integers(2**40, size=2 * len(self.items))
+        sums = np.concatenate([[0], keys[self.rows.values].cumsum()])[self.rows.offsets]
+        contents = np.diff(sums)
+        for variable, rows in self.unknown.items():
+            contents[rows] += keys[len(self.items) + self.item_numbers[variable]]
+        return np.argsort(contents)
+
+    def resampled(self, rng: np.random.Generator) -> "Data":
+        """Return a bootstrap sample: as many rows, drawn with replacement."""
+        drawn = self._canonical_order[rng.integers(len(self), size=len(self))]
+        unknown = {variable: np.flatnonzero(np.isin(drawn, rows)) for variable, rows in self.unknown.items()}
+        return replace(self, rows=self.rows.take(drawn), unknown=unknown)
+
     def where(self, event: Event) -> "Data":
         """Return the rows in which the event holds. A row that lacks one of its variables is left out."""
         columns = {variable: self.column(variable) for variable in variables_of(event)}

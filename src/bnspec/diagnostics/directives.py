@@ -25,3 +25,12 @@ def no_rules(span: Span | None) -> Diagnostic:
 def contradictory_knowledge(span: Span | None, chain: Sequence[str]) -> Diagnostic:
     message = f"the declared knowledge puts `{chain[0]}` before itself: {' -> '.join([*chain, chain[0]])}"
     return Diagnostic("E505", message, "make `context`, `order` and `required` agree on what comes first", span)
+
+
+def not_in_graph(span: Span | None, variable: str) -> Diagnostic:
+    message = f"`{variable}` is too rare to be in this filter's graph"
+    return Diagnostic("E506", message, "lower the mining's `min_support`, or name it in the filter's `order`", span)
+
+
+def cannot_fit(span: Span | None, problem: str, hint: str) -> Diagnostic:
+    return Diagnostic("E507", problem, hint, span)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 N = TypeVar("N", bound=Hashable)
@@ -78,18 +79,23 @@ def strong_components(edges: Iterable[tuple[N, N]]) -> Mapping[N, N]:
 def cycles(edges: Sequence[tuple[N, N]]) -> Iterator[tuple[int, list[N]]]:
     """Yield the position of each edge that closes a cycle with earlier ones, and that cycle, from the edge's head.
 
+    A cycle that shares an edge with one already given is passed over, since that edge may be the only mistake.
+
     >>> list(cycles([("A", "B"), ("B", "C"), ("C", "A")]))
     [(2, ['A', 'B', 'C'])]
     """
     component = strong_components(edges)
     successors: dict[N, list[N]] = {node: [] for node in component}
     entered: set[N] = set()
+    blamed: set[tuple[N, N]] = set()
     for position, (tail, head) in enumerate(edges):
         if component[tail] != component[head]:
             continue
         can_close = tail in entered or tail == head
         if can_close and (cycle := shortest_path([head], successors.__getitem__, tail.__eq__)):
-            yield position, cycle
+            if blamed.isdisjoint(pairwise(cycle)):
+                blamed.update(pairwise(cycle))
+                yield position, cycle
         else:
             successors[tail].append(head)
             entered.add(head)

@@ -12,8 +12,9 @@ from bnspec.inference.gates import Circuit
 from bnspec.inference.query import Query
 from bnspec.model.errors import QuestionError, state_index
 from bnspec.model.events import CERTAIN, Event, having
-from bnspec.model.values import State, States
+from bnspec.model.values import Edge, OrderedSet, State, States
 
+MAX_TABLE_CELLS = 2**25
 MAX_EXACT_VARIABLES = 32
 MAX_EXACT_CELLS = 2_000
 
@@ -30,13 +31,18 @@ def is_small(states: States, parents: Mapping[str, Sequence[str]]) -> bool:
 class Network:
     """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables."""
 
+    is_learnt = False
+
     def __init__(self, states: States, dag: Dag, tables: Mapping[str, Array]) -> None:
         self.states, self.dag, self.tables = states, dag, tables
         self.exact = all(table.dtype == object for table in tables.values())
         self._factors: dict[tuple[str, Arithmetic], Factor] = {}
 
     def __repr__(self) -> str:
-        return f"<Network of {len(self.states)} variables and {sum(1 for _ in self.dag.edges())} edges>"
+        return f"<Network of {len(self.states)} variables and {len(self.edges())} edges>"
+
+    def edges(self) -> OrderedSet[Edge]:
+        return OrderedSet(self.dag.edges())
 
     def posterior(self, variable: str, evidence: Evidence | None = None) -> dict[str, float]:
         """Return the probability of each state of `variable`, as floats.

@@ -24,18 +24,23 @@ MAX_DEPTH = 33
 MEMO_SLOTS = 1 << 13
 _SHORT_ROW = 48
 _PLANES = 32
+_BLOCK = 16
+# Scanning one row takes about as long as this many words of AND and popcount.
+_SCAN_COST = 60
+_OUTSIDE = 0xFFFFFFFF
 
 
 @helper
 def _merge(rows: Array, start: Int, end: Int, key: Int, memo: Array) -> bool:
     """If the memo knows a row equal to `rows[start:end]`, add this one's weight to it. Otherwise note this one."""
-    slot = (key ^ (key >> 17)) & (len(memo) - 1)
-    other = memo[slot, 0]
+    key &= 0x3FFFFFFF
+    slot = key & (len(memo) - 1)
+    other = np.int64(memo[slot, 0])
     if memo[slot, 1] == key and memo[slot, 2] == end - start:
-        offset = 1
-        while start + offset < end and rows[other + offset] == rows[start + offset]:
-            offset += 1
-        if start + offset == end:
+        differing = 0
+        for offset in range(1, end - start):
+            differing += int(rows[np.uint64(other + offset)] != rows[np.uint64(start + offset)])
+        if not differing:
             rows[other] += rows[start]
             return True
     memo[slot, 0], memo[slot, 1], memo[slot, 2] = start, key, end - start
@@ -44,8 +49,20 @@ def _merge(rows: Array, start: Int, end: Int, key: Int, memo: Array) -> bool:
 
 @helper
 def _scramble(item: Int) -> Int:
+    """Return 30 well-mixed bits. A row's key is the sum of these over its items."""
     mixed = ((int(item) + 1) * 0x3C6EF35F) & 0x7FFFFFFF
-    return ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) >> 24
+    return ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D >> 20) & 0x3FFFFFFF
+
+
+@helper
+def _lowest(word: Int) -> Int:
+    return popcount(~word & _less_one(word))
+
+
+@helper
+def _less_one(word: Int) -> Int:
+    """`word - 1` through a ufunc, which wraps at the sign bit without the warning that plain Python's scalars give."""
+    return np.subtract(word, 1)
 
 
 @Kernel
@@ -58,29 +75,24 @@ def pack(
     for each item the rows in which it follows another.
     """
     frequent = len(uses)
-    memo = np.zeros((MEMO_SLOTS, 3), np.int64)
-    kept = np.empty(frequent + 1, np.uint32)
+    memo = np.zeros((min(MEMO_SLOTS, _power_of_two(last - first)), 3), np.uint32)
+    kept, marks = np.empty(frequent + 1, np.uint32), np.zeros(frequent // 64 + 1, np.int64)
     used, made = offsets[first] + first, 0
     for basket in range(first, last):
-        size = key = 0
-        for index in range(offsets[basket], offsets[basket + 1]):
-            kept[size] = rank[values[index]]
-            size += kept[size] < frequent
+        size = 0
+        for index in range(np.uint64(offsets[basket]), np.uint64(offsets[basket + 1])):
+            item = rank[values[index]]
+            kept[np.uint64(size)] = item
+            size += int(item < frequent)
         if size < 2:
             continue
-        if size <= _SHORT_ROW:
-            # Placing each item by counting the smaller ones has no branch to mispredict.
-            for index in range(size):
-                item, place = kept[index], 1
-                for other in range(size):
-                    place += kept[other] < item
-                rows[used + place] = item
-                key += _scramble(item)
+        if size > _SHORT_ROW or size >= 2 * len(marks):
+            key = _sort_by_marking(kept, size, marks, rows, used + 1)
         else:
-            key = _sort_long(kept, size, rows, used + 1)
+            key = _sort_by_counting(kept, size, rows, used + 1)
         rows[used] = 1
         if not _merge(rows, used, used + size + 1, key, memo):
-            for index in range(used + 2, used + size + 1):
+            for index in range(np.uint64(used + 2), np.uint64(used + size + 1)):
                 uses[rows[index]] += 1
             used += size + 1
             ends[first + made] = used
@@ -89,20 +101,36 @@ def pack(
 
 
 @helper
-def _sort_long(items: Array, size: Int, out: Array, start: Int) -> Int:
-    """Shell sort, because numba takes seconds to compile its own. Returns the row's key."""
-    gap, key = size, 0
-    while gap > 1:
-        gap = max(1, gap * 4 // 11)
-        for index in range(gap, size):
-            item, place = items[index], index
-            while place >= gap and items[place - gap] > item:
-                items[place] = items[place - gap]
-                place -= gap
-            items[place] = item
+def _sort_by_counting(items: Array, size: Int, out: Array, start: Int) -> Int:
+    """Place each item by counting the smaller ones, which has no branch to mispredict. Returns the row's key."""
+    key = 0
     for index in range(size):
-        out[start + index] = items[index]
-        key += _scramble(items[index])
+        item, place = items[index], 0
+        for other in range(size):
+            place += int(items[other] < item)
+        out[np.uint64(start + place)] = item
+        key += _scramble(item)
+    return key
+
+
+@helper
+def _sort_by_marking(items: Array, size: Int, marks: Array, out: Array, start: Int) -> Int:
+    """Set a bit for each item and read the bits back, which suits a row that holds many of the items."""
+    key, only = 0, np.int64(0)
+    if len(marks) == 1:
+        for index in range(size):
+            only |= np.int64(1) << np.int64(items[index])
+        marks[0] = only
+    else:
+        for index in range(size):
+            marks[items[index] >> 6] |= np.int64(1) << np.int64(items[index] & 63)
+    for word in range(len(marks)):
+        remaining, marks[word] = marks[word], 0
+        key += _scramble((remaining ^ remaining >> 22 ^ remaining >> 43) & 0x3FFFFFFF)
+        while remaining:
+            out[np.uint64(start)] = 64 * word + _lowest(remaining)
+            remaining &= _less_one(remaining)
+            start += 1
     return key
 
 
@@ -136,9 +164,10 @@ def search(
     gets where each one's itemsets end. A parent is a row of `out`, or -1 for the item itself.
     """
     frequent = len(bounds) - 1
-    counts = np.zeros(frequent + 1, np.int64)
-    local = np.empty(frequent, np.uint32)
-    names = np.empty(frequent + 1, np.uint32)
+    counts = np.zeros(frequent + _BLOCK, np.int32)
+    # An item's number inside the projection, with its share of a row's key in the upper half.
+    local = np.full(frequent, _OUTSIDE, np.int64)
+    names = np.empty(frequent + _BLOCK, np.uint32)
     for done in range(len(items)):
         item = items[done]
         mine = holders[bounds[item] : bounds[item + 1]]
@@ -146,13 +175,19 @@ def search(
         if halt[0] or used + item > len(out):
             return done
         base = used
-        width = _take_pairs(item, counts, min_count, local, names, out, used)
+        width = _take_frequent(counts, item, min_count, names, out, used)
+        for number in range(width):
+            out[used + number, PARENT], out[used + number, ITEM], out[used + number, SIZE] = -1, names[number], 2
         used += width
         if width > 1 and max_size > 2:
             projected = np.empty(scanned + len(mine) + 1, np.uint32)
             starts = np.empty(len(mine), np.uint32)
-            memo = np.zeros((min(MEMO_SLOTS, _power_of_two(len(mine))), 3), np.int64)
+            memo = np.zeros((min(MEMO_SLOTS, _power_of_two(len(mine))), 3), np.uint32)
+            for number in range(width):
+                local[names[number]] = _scramble(number) << 32 | number
             height = _project(rows, mine, item, local, width, memo, projected, starts)
+            for number in range(width):
+                local[names[number]] = _OUTSIDE
             planes = np.zeros(_PLANES + 1, np.int64)
             words = _lay_out_planes(projected, starts[:height], planes)
             bits = np.zeros((width, words), np.int64)
@@ -161,18 +196,24 @@ def search(
             _set_bits(projected, starts[:height], width, planes, bits, shifts, owners)
             depth = min(MAX_DEPTH, width + 1)
             prefixes = np.empty((depth, words), np.int64)
-            siblings = np.empty((depth, width), np.uint32)
-            frames = np.empty((depth, 3), np.int64)
+            siblings = np.empty((depth, width + _BLOCK), np.uint32)
+            frames = np.empty((depth, 4), np.int64)
             for second in range(1, width):
                 if halt[0] or used + second > len(out):
                     return done
-                found = _triples(projected, bits, shifts, owners, second, counts, min_count, siblings, out, used)
+                _count_triples(projected, bits, shifts, owners, second, counts)
+                found = _take_frequent(counts, second, min_count, siblings[0], out, used)
                 _label(out, used, found, base + second, 3, siblings, 0, names)
                 used += found
                 if found > 1 and max_size > 3:
                     for word in range(words):
                         prefixes[0, word] = bits[second, word]
-                    frames[0, 0], frames[0, 1], frames[0, 2] = used - found, found, 1
+                    frames[0, 0], frames[0, 1], frames[0, 2], frames[0, 3] = (
+                        used - found,
+                        found,
+                        1,
+                        out[base + second, COUNT],
+                    )
                     used = _descend(
                         bits, shifts, prefixes, siblings, frames, names, min_count, max_size, out, used, halt
                     )
@@ -187,35 +228,39 @@ def _count_pairs(rows: Array, mine: Array, item: Int, counts: Array) -> Int:
     scanned: Int = 0
     for holder in range(len(mine)):
         start = np.int64(mine[holder])
-        weight, index = rows[start], start + 1
-        while rows[index] != item:
-            counts[rows[index]] += weight
-            index += 1
-        scanned += index - start
+        scanned += _scan(rows, start + 1, item, np.int32(rows[start]), counts) - start
     return scanned
 
 
 @helper
-def _take_pairs(
-    item: Int,
-    counts: Array,
-    min_count: Int,
-    local: Array,
-    names: Array,
-    out: Array,
-    used: Int,
-) -> Int:
-    """Write the frequent pairs, give their items local numbers, and clear `counts`."""
-    width = 0
-    for other in range(item):
-        local[other] = len(local)
-        if counts[other] >= min_count:
-            local[other], names[width] = width, other
-            out[used + width, PARENT], out[used + width, ITEM] = -1, other
-            out[used + width, COUNT], out[used + width, SIZE] = counts[other], 2
-            width += 1
-        counts[other] = 0
-    return width
+def _scan(rows: Array, index: Int, stop: Int, weight: Int, counts: Array) -> Int:
+    """Count the items of a row from `index` up to the item `stop`, and return where that is."""
+    item = rows[np.uint64(index)]
+    while item != stop:
+        counts[item] += weight
+        index += 1
+        item = rows[np.uint64(index)]
+    return index
+
+
+@helper
+def _take_frequent(counts: Array, length: Int, min_count: Int, items: Array, out: Array, used: Int) -> Int:
+    """Of the first `length` counts, list the frequent in `items`, with their counts in `out`. Then clear them."""
+    found = 0
+    for block in range(0, length, _BLOCK):
+        # In sparse data most blocks hold nothing frequent, and this test is a few vector instructions.
+        most = counts[np.uint64(block)]
+        for offset in range(1, _BLOCK):
+            most = max(most, counts[np.uint64(block + offset)])
+        if most >= min_count:
+            for offset in range(_BLOCK):
+                items[np.uint64(found)] = block + offset
+                found += int(counts[np.uint64(block + offset)] >= min_count)
+    for index in range(found):
+        out[np.uint64(used + index), COUNT] = counts[items[index]]
+    for index in range(length):
+        counts[index] = 0
+    return found
 
 
 @helper
@@ -233,20 +278,17 @@ def _project(
     """Copy the rows that hold two or more of the local items, each closed by `width`. Returns how many."""
     used = height = 0
     for holder in range(len(mine)):
-        index = int(mine[holder]) + 1
-        projected[used] = rows[index - 1]
-        end, key = used + 1, 0
-        while rows[index] != item:
-            number = local[rows[index]]
-            projected[end] = number
-            end += number < width
-            index += 1
-        if end - used > 2:
-            for index in range(used + 1, end):
-                key += _scramble(projected[index])
-            if not _merge(projected, used, end, key, memo):
-                projected[end], starts[height] = width, used
-                used, height = end + 1, height + 1
+        index = np.int64(mine[holder]) + 1
+        projected[np.uint64(used)] = rows[np.uint64(index - 1)]
+        end, key, other = used + 1, 0, rows[np.uint64(index)]
+        while other != item:
+            number = local[other] & _OUTSIDE
+            projected[np.uint64(end)] = number
+            end, key, index = end + int(number != _OUTSIDE), key + (local[other] >> 32), index + 1
+            other = rows[np.uint64(index)]
+        if end - used > 2 and not _merge(projected, used, end, key, memo):
+            projected[np.uint64(end)], starts[height] = width, used
+            used, height = end + 1, height + 1
     return height
 
 
@@ -276,8 +318,8 @@ def _set_bits(
                 planes[plane] += 1
                 word, bit, index = slot >> 6, np.int64(1) << (slot & 63), start + 1
                 owners[slot], shifts[word] = index, plane
-                while projected[index] != width:
-                    bits[projected[index], word] |= bit
+                while projected[np.uint64(index)] != width:
+                    bits[projected[np.uint64(index)], np.uint64(word)] |= bit
                     index += 1
             weight, plane = weight >> 1, plane + 1
 
@@ -286,53 +328,25 @@ def _set_bits(
 def _overlap(left: Array, one: Int, right: Array, other: Int, shifts: Array) -> Int:
     total = 0
     for word in range(len(shifts)):
-        total += popcount(left[one, word] & right[other, word]) << shifts[word]
+        total += popcount(left[one, word] & right[other, word]) << (shifts[word] & 63)
     return total
 
 
 @helper
-def _triples(
-    projected: Array,
-    bits: Array,
-    shifts: Array,
-    owners: Array,
-    second: Int,
-    counts: Array,
-    min_count: Int,
-    siblings: Array,
-    out: Array,
-    used: Int,
-) -> Int:
+def _count_triples(projected: Array, bits: Array, shifts: Array, owners: Array, second: Int, counts: Array) -> None:
     """Count the local items before `second` among its rows: by scanning where those are few, else by popcount."""
     holding = 0
     for word in range(len(shifts)):
         holding += popcount(bits[second, word])
-    if holding * 40 < second * (len(shifts) + 8):
+    if holding * _SCAN_COST < second * (len(shifts) + 16):
         for word in range(len(shifts)):
-            remaining, weight = bits[second, word], 1 << int(shifts[word])
+            remaining, weight = bits[second, word], np.int32(1 << int(shifts[word]))
             while remaining:
-                place = popcount(~remaining & _less_one(remaining))
+                _scan(projected, np.int64(owners[np.uint64(64 * word + _lowest(remaining))]), second, weight, counts)
                 remaining &= _less_one(remaining)
-                index = np.int64(owners[64 * word + place])
-                while projected[index] != second:
-                    counts[projected[index]] += weight
-                    index += 1
     else:
         for other in range(second):
             counts[other] = _overlap(bits, second, bits, other, shifts)
-    found = 0
-    for other in range(second):
-        if counts[other] >= min_count:
-            siblings[0, found], out[used + found, COUNT] = other, counts[other]
-            found += 1
-        counts[other] = 0
-    return found
-
-
-@helper
-def _less_one(word: Int) -> Int:
-    """`word - 1` through a ufunc, which wraps at the sign bit without the warning that plain Python's scalars give."""
-    return np.subtract(word, 1)
 
 
 @helper
@@ -340,7 +354,7 @@ def _label(
     out: Array, first: Int, found: Int, parent: Int, size: Int, siblings: Array, depth: Int, names: Array
 ) -> None:
     for index in range(found):
-        row = first + index
+        row = np.uint64(first + index)
         out[row, PARENT], out[row, ITEM], out[row, SIZE] = parent, names[siblings[depth, index]], size
 
 
@@ -360,7 +374,8 @@ def _descend(
 ) -> Int:
     """Join each itemset with its earlier siblings, depth first. Returns the new `used`, or -1 to stop.
 
-    A frame holds the first row in `out` of a run of siblings, their number, and the next one to extend.
+    A frame holds the first row in `out` of a run of siblings, their number, the next one to extend, and their
+    parent's count.
     """
     depth = 0
     while depth >= 0:
@@ -374,16 +389,18 @@ def _descend(
         item = siblings[depth, position]
         for word in range(len(shifts)):
             prefixes[depth + 1, word] = prefixes[depth, word] & bits[item, word]
-        found = 0
+        found, own = 0, out[frames[depth, 0] + position, COUNT]
         for earlier in range(position):
-            other = siblings[depth, earlier]
-            count = _overlap(prefixes, depth + 1, bits, other, shifts)
-            siblings[depth + 1, found], out[used + found, COUNT] = other, count
-            found += count >= min_count
+            other, count = siblings[depth, earlier], own
+            # An item that is in all of the parent's rows is in all of these too.
+            if out[np.uint64(frames[depth, 0] + earlier), COUNT] != frames[depth, 3]:
+                count = _overlap(prefixes, depth + 1, bits, other, shifts)
+            siblings[depth + 1, np.uint64(found)], out[np.uint64(used + found), COUNT] = other, count
+            found += int(count >= min_count)
         _label(out, used, found, frames[depth, 0] + position, depth + 4, siblings, depth + 1, names)
         if found > 1 and depth + 4 < max_size:
             depth += 1
-            frames[depth, 0], frames[depth, 1], frames[depth, 2] = used, found, 1
+            frames[depth, 0], frames[depth, 1], frames[depth, 2], frames[depth, 3] = used, found, 1, own
         used += found
     return used
 
@@ -393,10 +410,11 @@ def assemble(found: Array, pieces: Array, parent: Array, item: Array, count: Arr
     """Copy runs of `found` into the final columns. A piece is (rank, first row, end row, destination)."""
     for piece in range(len(pieces)):
         rank, first, shift = pieces[piece, 0], pieces[piece, 1], pieces[piece, 3] - pieces[piece, 1]
-        for row in range(first, pieces[piece, 2]):
+        for index in range(first, pieces[piece, 2]):
+            row, place = np.uint64(index), np.uint64(index + shift)
             above = found[row, PARENT]
-            parent[row + shift] = rank + 1 if above < 0 else above + shift
-            item[row + shift], count[row + shift], size[row + shift] = (
+            parent[place] = rank + 1 if above < 0 else above + shift
+            item[place], count[place], size[place] = (
                 found[row, ITEM],
                 found[row, COUNT],
                 found[row, SIZE],

@@ -1,13 +1,13 @@
 """Itemsets and rules as sets that stay in columns until a member is asked for."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from copy import copy
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
-from bnspec.data.kernels import Array
+from bnspec.data.kernels import Array, in_parallel, threads_for
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.measures import MEASURES, Cells
 from bnspec.model.values import Item, OrderedSet, Rule
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 T = TypeVar("T")
+# Measures are worked out for this many rules at a time, so that the steps between stay in the cache.
+_CHUNK = 16_000
 
 
 class Columnar(Set[T]):
@@ -44,9 +46,12 @@ class Columnar(Set[T]):
         part.nodes = self.nodes[rows]
         return part
 
-    @abstractmethod
     def column(self, name: str) -> Array:
-        """Return one of the `sortable` columns."""
+        return self.columns([name])[name]
+
+    @abstractmethod
+    def columns(self, names: Sequence[str]) -> dict[str, Array]:
+        """Return some of the `sortable` columns."""
 
     @abstractmethod
     def _names(self) -> list[Array]:
@@ -75,7 +80,8 @@ class Columnar(Set[T]):
         from bnspec.mining.frames import item_column
 
         sides = {name: item_column(self.tree, nodes, joined) for name, nodes in self._sides().items()}
-        return pl.DataFrame(sides | {name: self.column(name) for name in self.sortable}, nan_to_null=True)
+        numbers = self.columns(self.sortable).items()
+        return pl.DataFrame(sides | {name: pl.Series(c, nan_to_null=bool(np.isnan(c).any())) for name, c in numbers})
 
 
 class Itemsets(Columnar[frozenset[Item]]):
@@ -88,9 +94,12 @@ class Itemsets(Columnar[frozenset[Item]]):
         node = self.tree.find(member) if isinstance(member, Set) else None
         return node is not None and bool((self.nodes == node).any())
 
-    def column(self, name: str) -> Array:
-        values = (self.tree.size if name == "size" else self.tree.count)[self.nodes]
-        return values / len(self.tree.data) if name == "support" else values.astype(np.int64)
+    def columns(self, names: Sequence[str]) -> dict[str, Array]:
+        def column(name: str) -> Array:
+            values = (self.tree.size if name == "size" else self.tree.count).take(self.nodes)
+            return values / len(self.tree.data) if name == "support" else values.astype(np.int64)
+
+        return {name: column(name) for name in names}
 
     def _names(self) -> list[Array]:
         return self.tree.sort_keys(self.nodes)
@@ -113,15 +122,25 @@ class Rules(Columnar[Rule]):
         antecedent, consequent = map(self.tree.find, member)
         return bool(((self.nodes[:, 1] == antecedent) & (self.nodes[:, 2] == consequent)).any())
 
-    def cells(self) -> Cells:
-        both, antecedent, consequent = (self.tree.count[nodes].astype(np.int64) for nodes in self.nodes.T[:3])
+    def cells(self, kind: type = np.int64) -> Cells:
+        both, antecedent, consequent = (self.tree.count.take(nodes).astype(kind) for nodes in self.nodes.T[:3])
         return Cells(both, antecedent - both, consequent - both, len(self.tree.data) - antecedent - consequent + both)
 
-    def column(self, name: str) -> Array:
-        if name == "count":
-            return self.tree.count[self.nodes[:, 0]].astype(np.int64)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return np.asarray(np.divide(*MEASURES[name](self.cells())))
+    def columns(self, names: Sequence[str]) -> dict[str, Array]:
+        found = {name: np.empty(len(self), np.int64 if name == "count" else float) for name in names}
+
+        def fill(start: int) -> None:
+            rows = slice(start, start + _CHUNK)
+            cells = self.take(rows).cells(float)
+            with np.errstate(divide="ignore", invalid="ignore"):
+                for name, column in found.items():
+                    if name == "count":
+                        column[rows] = cells.both
+                    else:
+                        np.divide(*MEASURES[name](cells), out=column[rows])
+
+        in_parallel(fill, range(0, len(self), _CHUNK), threads_for(len(self)))
+        return found
 
     def _names(self) -> list[Array]:
         return self.tree.sort_keys(self.nodes[:, 1]) + self.tree.sort_keys(self.nodes[:, 2])

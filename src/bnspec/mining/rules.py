@@ -35,7 +35,7 @@ def find_rules(tree: ItemsetTree, itemsets: Array, options: "MineOptions") -> Ar
     totals: list[int] = []
 
     def split(batch: Array) -> list[Array]:
-        parts, room = [], min(_BUFFER, options.limit)
+        parts, room = [], min(_BUFFER, 8 * len(batch) + 1, options.limit)
         while len(batch):
             out = np.empty((room, 3), np.int32)
             done, made = walks.split.sized(work)(*columns, batch, *sides, *thresholds, out)
@@ -46,11 +46,11 @@ def find_rules(tree: ItemsetTree, itemsets: Array, options: "MineOptions") -> Ar
             if sum(totals) + (room - made + 1 if len(batch) else 0) > options.limit:
                 advice = "raise `min_confidence` or `min_support`, or set `max_size` or `max_consequent`"
                 raise TooLargeError("rules", None, options.limit, advice)
-            room = min(4 * room, options.limit)
+            room = min(max(4 * room, _BUFFER), options.limit)
         return parts
 
-    threads = threads_for(work)
-    batches = np.array_split(itemsets, max(len(itemsets) // _BATCH, 4 * threads if threads > 1 else 1))
+    threads = threads_for(work // 4)
+    batches = np.array_split(itemsets, max(len(itemsets) // _BATCH, 1 if threads == 1 else 2 * threads))
     with working("finding rules", len(itemsets)) as task:
         found = in_parallel(split, batches, threads)
     return np.concatenate([np.empty((0, 3), np.int32), *(part for parts in found for part in parts)])

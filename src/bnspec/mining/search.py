@@ -13,9 +13,11 @@ from bnspec.mining.tree import ItemsetTree
 from bnspec.model.errors import TooLargeError
 from bnspec.model.progress import Task, working
 
-# In itemsets. Pages that are never written take no memory, so a roomy buffer is cheap and saves starting over.
-_BUFFER = 1 << 21
-_BATCHES_A_THREAD = 24
+# In itemsets. The first buffer is too small for huge pages, which a small job would wait to have cleared. The
+# second is roomy: pages that are never written take no memory, and a full buffer means starting an item over.
+_FIRST_BUFFER = 1 << 16
+_BUFFER = 1 << 23
+_BATCHES_A_THREAD = 32
 
 
 class _Index(NamedTuple):
@@ -74,7 +76,7 @@ def _index(data: Data, by_rank: Array) -> _Index:
 
 
 class _Search:
-    """Threads take batches of items from a queue, rarest first, and each fills buffers of its own."""
+    """Threads take batches of items from a queue, and each fills buffers of its own."""
 
     def __init__(self, work: int, frequent: int, min_count: int, max_size: int, limit: int) -> None:
         self._work, self._frequent, self._limit = work, frequent, limit
@@ -86,9 +88,11 @@ class _Search:
         self._check(0)
 
     def run(self, index: _Index) -> list[_Run]:
-        threads = threads_for(self._work)
+        threads = threads_for(3 * self._work)
         ranks = np.arange(self._frequent - 1, 0, -1)
-        batches = deque(np.array_split(ranks, min(len(ranks), _BATCHES_A_THREAD * threads if threads > 1 else 1)))
+        count = min(len(ranks), _BATCHES_A_THREAD * threads, 1 + self._work // 10_000 * (threads > 1))
+        # Each batch takes rare and common items alike, so that all cost about the same.
+        batches = deque(ranks[start::count].copy() for start in range(count))
         with working("mining itemsets", len(ranks)) as task:
             in_parallel(lambda _: self._drain(index, batches, task), range(threads), threads, self._halt)
         self._check(0)
@@ -96,7 +100,7 @@ class _Search:
 
     def _drain(self, index: _Index, batches: deque[Array], task: Task) -> None:
         # Small data can still hold a great many itemsets, so it is the buffer that decides when to compile.
-        room = min(PLAIN_WORK if self._work <= PLAIN_WORK else _BUFFER, self._limit)
+        room = min(PLAIN_WORK if self._work <= PLAIN_WORK else _FIRST_BUFFER, self._limit)
         buffer, used = self._buffer(room), 0
         while not self._halt[0]:
             try:
@@ -140,9 +144,14 @@ def _assemble(data: Data, by_rank: Array, counts: Array, runs: list[_Run]) -> It
     count[0], count[1:singles], size[0] = len(data), counts, 0
     kernel = counting.assemble.sized(max(total, len(data.rows.values)))
 
-    def copy(run: _Run) -> None:
-        pieces = np.column_stack([run.ranks, run.edges[:-1], run.edges[1:], destinations[run.ranks]])
-        kernel(run.buffer, pieces, parent, rank, count, size)
+    def copy(sharing: list[_Run]) -> None:
+        ranks = np.concatenate([run.ranks for run in sharing])
+        starts = np.concatenate([run.edges[:-1] for run in sharing])
+        pieces = np.column_stack([ranks, starts, starts + sizes[ranks], destinations[ranks]])
+        kernel(sharing[0].buffer, pieces, parent, rank, count, size)
 
-    in_parallel(copy, runs, threads_for(total // 4))
+    by_buffer: dict[int, list[_Run]] = {}
+    for run in runs:
+        by_buffer.setdefault(id(run.buffer), []).append(run)
+    in_parallel(copy, by_buffer.values(), threads_for(total // 2))
     return ItemsetTree(data, by_rank, parent, rank, count, size)

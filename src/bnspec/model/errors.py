@@ -53,6 +53,18 @@ class NoRulesError(QuestionError):
         super().__init__("this mining has itemsets only; give it a min_confidence")
 
 
+class NotInGraphError(QuestionError):
+    def __init__(self, variable: str) -> None:
+        super().__init__(f"{variable!r} is too rare to be in the filter's graph; lower min_support")
+        self.variable = variable
+
+
+class UnfittableError(QuestionError):
+    def __init__(self, problem: str, advice: str) -> None:
+        super().__init__(f"{problem}; {advice}")
+        self.problem, self.advice = problem, advice
+
+
 class ContradictionError(QuestionError):
     """Declared knowledge orders these variables in a circle. `option` is the one that closes it."""
 

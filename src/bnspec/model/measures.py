@@ -1,38 +1,19 @@
 """The rule measures, each defined once for a single rule, a column of rules and a network."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from bnspec.model.values import Number, ratio
 
 
-class Cells(NamedTuple):
-    """The two-by-two table of a rule A => B. Each cell is a count, a probability or an array of them."""
+class Cells:
+    """The two-by-two table of a rule A => B, with its margins. A cell is a count, a probability or an array of them."""
 
-    both: Any
-    only_a: Any
-    only_b: Any
-    neither: Any
-
-    @property
-    def a(self) -> Any:
-        return self.both + self.only_a
-
-    @property
-    def b(self) -> Any:
-        return self.both + self.only_b
-
-    @property
-    def not_a(self) -> Any:
-        return self.only_b + self.neither
-
-    @property
-    def not_b(self) -> Any:
-        return self.only_a + self.neither
-
-    @property
-    def total(self) -> Any:
-        return self.a + self.not_a
+    def __init__(self, both: Any, only_a: Any, only_b: Any, neither: Any) -> None:
+        self.both, self.only_a, self.only_b, self.neither = both, only_a, only_b, neither
+        self.a, self.not_a = both + only_a, only_b + neither
+        self.b, self.not_b = both + only_b, only_a + neither
+        self.total = self.a + self.not_a
 
 
 def _conviction(c: Cells) -> tuple[Any, Any]:

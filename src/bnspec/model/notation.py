@@ -33,7 +33,7 @@ _READABLE_DENOMINATOR = 10**12
 
 
 def name(text: str) -> str:
-    return text if text.isidentifier() and text not in KEYWORDS else _quoted(text)
+    return text if text.isidentifier() and text not in KEYWORDS else quoted(text)
 
 
 def label(item: Item) -> str:
@@ -41,7 +41,7 @@ def label(item: Item) -> str:
     if isinstance(item, State):
         variable, state = map(label, item)
         return f"not {variable}" if state == FALSE else f"{variable} = {state}"
-    return _quoted(item) if _PUNCTUATION.search(item) else item
+    return quoted(item) if _PUNCTUATION.search(item) else item
 
 
 def fraction(value: object) -> str | None:
@@ -78,8 +78,8 @@ def show(value: object, write_number: Callable[[Number], str] = number, most: in
                 return write_number(value)
             case str():
                 return name(value)
-            case State(variable, state):
-                return f"not {name(variable)}" if state == FALSE else f"{name(variable)} = {_state(state)}"
+            case State(variable, its_state):
+                return f"not {name(variable)}" if its_state == FALSE else f"{name(variable)} = {state(its_state)}"
             case Rule(antecedent, consequent):
                 return f"{side(antecedent)} => {side(consequent)}"
             case Edge(tail, head, directed):
@@ -94,7 +94,7 @@ def show(value: object, write_number: Callable[[Number], str] = number, most: in
             case Factorization():
                 return " ".join(map(write, value))
             case Mapping():
-                return "{" + ", ".join(f"{_state(key)}: {write(entry)}" for key, entry in value.items()) + "}"
+                return "{" + ", ".join(f"{state(key)}: {write(entry)}" for key, entry in value.items()) + "}"
             case Set():
                 members = list(map(write, islice(value, most)))
                 more = [f"… {len(value) - len(members):,} more"] * (len(members) < len(value))
@@ -112,10 +112,10 @@ def show_event(event: Event) -> str:
         return f"({show_event(part)})" if isinstance(part, And | Or) else show_event(part)
 
     match event:
-        case Is(variable, (state,)) if variable != BASKET_SIZE:
-            return show(item_of(variable, state))
+        case Is(variable, (only,)) if variable != BASKET_SIZE:
+            return show(item_of(variable, only))
         case Is(variable, states):
-            return f"{variable if variable == BASKET_SIZE else name(variable)} in {{{', '.join(map(_state, states))}}}"
+            return f"{variable if variable == BASKET_SIZE else name(variable)} in {{{', '.join(map(state, states))}}}"
         case Not(inner):
             return f"not {operand(inner)}"
         case And(parts):
@@ -124,7 +124,7 @@ def show_event(event: Event) -> str:
             return " or ".join(map(operand, parts))
 
 
-def _state(text: str) -> str:
+def state(text: str) -> str:
     return text if _WHOLE.fullmatch(text) else name(text)
 
 
@@ -132,5 +132,5 @@ def _given(names: frozenset[str] | tuple[str, ...]) -> str:
     return f" | {', '.join(map(name, names))}" if names else ""
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return '"' + re.sub(r'("|\\(?=["\\]|$))', r"\\\1", text) + '"'

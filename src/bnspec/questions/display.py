@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence, Set
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from bnspec.mining.results import Columnar, Itemsets, Rules
 from bnspec.model.answers import Answer, Interval, Items, Rounded, Share, Table, Text, View
 from bnspec.model.measures import MEASURES, Cells, measure
@@ -72,7 +74,8 @@ def _rule_table(rules: Rules, view: View) -> Table:
         ]
         return [Items(list(rule.antecedent)), Items(list(rule.consequent)), cells.both, *shown]
 
-    counted = zip(*(column.tolist() for column in rules.cells()), strict=True)
+    whole = rules.cells()
+    counted = np.column_stack([whole.both, whole.only_a, whole.only_b, whole.neither]).tolist()
     rows = [row(rule, Cells(*cells)) for rule, cells in zip(rules, counted, strict=True)]
     columns = ["antecedent", "consequent", "count", *names]
     if isinstance(rules, CheckedRules):

@@ -9,6 +9,7 @@ from bnspec.inference.network import Network
 from bnspec.model.answers import Block, Sentence, Table, View
 from bnspec.model.errors import TooLargeError
 from bnspec.model.values import Edge, Factorization, OrderedSet
+from bnspec.questions.learnt import edge_result
 from bnspec.questions.signature import GRAPHS, Kind, Request, Result, Takes, function
 
 # The Markov condition names nearly every pair of variables.
@@ -72,9 +73,10 @@ def independencies(request: Request) -> OrderedSet[object]:
 
 
 @function("edges()", GRAPHS, returns=Kind.SET)
-def edges(request: Request) -> OrderedSet[Edge]:
-    """The edges."""
-    return OrderedSet(_dag(request).edges())
+def edges(request: Request) -> Result:
+    """The edges. In a learnt graph, those that the data cannot direct have no arrow."""
+    graph = request.subject
+    return edge_result(graph) if graph.is_learnt else Result(graph.edges())
 
 
 @function("colliders()", GRAPHS, returns=Kind.SET)
@@ -96,7 +98,8 @@ def colliders(request: Request) -> Result:
 @function("cpdag()", GRAPHS, returns=Kind.SET)
 def cpdag(request: Request) -> OrderedSet[Edge]:
     """The edges, with an arrow only where all Markov equivalent graphs agree."""
-    return equivalence.cpdag(_dag(request)).edges()
+    graph = request.subject
+    return OrderedSet(graph.edges()) if graph.is_learnt else equivalence.cpdag(graph.dag).edges()
 
 
 @function("equivalents()", GRAPHS, returns=Kind.SET)

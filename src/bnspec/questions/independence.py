@@ -10,7 +10,7 @@ from bnspec.graphs.paths import Junction, list_paths
 from bnspec.graphs.separation import d_separated, open_path
 from bnspec.model.answers import Block, Remarks, Rounded, Sentence, Significance, Table, Text, View
 from bnspec.model.events import CERTAIN
-from bnspec.model.values import RELATIVE_TOLERANCE
+from bnspec.model.values import RELATIVE_TOLERANCE, OrderedSet
 from bnspec.questions.signature import GRAPHS, Kind, Request, Result, Subject, Takes, function
 
 _PAIR = (Takes.NODES, Takes.NODES)
@@ -92,3 +92,31 @@ def independent_by_test(request: Request, xs: Sequence[str], ys: Sequence[str]) 
     )
     notes = [Sentence("left_out_missing", count=outcome.left_out)] if outcome.left_out else []
     return Result(outcome.p >= options.alpha, lambda _: [sentence, *notes], ("a p-value of", float(f"{outcome.p:.3g}")))
+
+
+@function("consistent(data, test: g, alpha: 0.01)", GRAPHS, Takes.DATA, returns=Kind.TRUTH, options=_test_options)
+def consistent(request: Request, data: Any) -> Result:
+    """Whether the data bears out the graph's Markov condition, with Holm's correction over all its tests."""
+    from bnspec.structure.consistency import markov_tests
+
+    alpha = request.options.alpha
+    tested, untested = markov_tests(request.subject.dag, data, request.options.test, float(alpha))
+    failed = [test for test in tested if test.adjusted_p < alpha]
+
+    def explain(view: View) -> list[Block]:
+        blocks: list[Block] = [Sentence("markov_tests", count=len(tested), failed=len(failed), alpha=alpha)]
+        if untested:
+            blocks.append(Sentence("markov_untested", count=len(untested), example=untested[0]))
+        rows = [
+            (claim, Rounded(outcome.statistic), outcome.freedom, outcome.rows, Significance(p))
+            for claim, outcome, p in failed[: view.rows]
+        ]
+        return (
+            [*blocks, Table(("claim", "statistic", "freedom", "rows", "p_adjusted"), rows, len(failed))]
+            if rows
+            else blocks
+        )
+
+    return Result(
+        not failed, explain, ("the data against", OrderedSet(test.claim for test in failed)) if failed else None
+    )

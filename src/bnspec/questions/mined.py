@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from bnspec.model.answers import Block, Items, Sentence, Table, View
 from bnspec.model.values import Item, OrderedSet, Rule, Verdict
 from bnspec.questions import verdicts
+from bnspec.questions.learnt import edge_result
 from bnspec.questions.signature import Kind, Request, Result, Subject, Takes, function
 
 if TYPE_CHECKING:
@@ -82,8 +83,7 @@ def explanation(request: Request, a: Item, b: Item) -> Result:
 @function("edges()", _FILTER, returns=Kind.SET)
 def learnt_edges(request: Request) -> Result:
     """The graph behind the verdicts, with where each arrow came from."""
-    found = request.subject.graph.edges()
-    return Result(found, lambda view: verdicts.edge_table(request.subject, view), tabular=bool(found))
+    return edge_result(request.subject.graph)
 
 
 @function("recommend(items)", _FILTER, Takes.ITEMS, returns=Kind.SET)

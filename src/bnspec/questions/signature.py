@@ -43,6 +43,7 @@ class Takes(Enum):
     LEVEL = auto()
     VERDICT = auto()
     GRAPH = auto()
+    DATA = auto()
     COLLECTION = auto()
     MEMBER = auto()
     # These take all the arguments, as one list.

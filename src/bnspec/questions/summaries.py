@@ -1,7 +1,7 @@
 """What a report says about each data set, mining and filter, whether or not anything was asked."""
 
-from collections import Counter
-from typing import TYPE_CHECKING
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from bnspec.model.answers import (
     View,
 )
 from bnspec.model.values import Verdict, state_of
+from bnspec.questions import learnt
 from bnspec.questions.display import columnar_table
 from bnspec.questions.verdicts import held_fixed
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from bnspec.mining.mining import Mining
     from bnspec.structure.checked import CheckedRules
     from bnspec.structure.filtering import Filtering
+    from bnspec.structure.learning import LearntGraph
 
 _PREVIEW = View(top=10)
 _GROUPS = {
@@ -107,38 +109,35 @@ def _without(table: Table, column: str) -> Table:
 
 
 def _method(filtering: "Filtering") -> list[Block]:
-    graph, reasons, conflicts = filtering.pattern
-    options, origins = filtering.options, Counter(reasons.values())
-    loose = graph.undirected
-    disputed = sum(frozenset(pair) in conflicts for pair in loose)
-    origins.update(conflict=disputed, open=len(loose) - disputed)
-    kinds = [Sentence(f"edges_{key}", count=count) for key, count in sorted(origins.items()) if count]
-    blocks: list[Block] = [
+    graph, options = filtering.graph, filtering.options
+    tested = "tested_sized" if filtering.sized else "tested"
+    blocks = [
         Sentence("one_direction"),
-        Sentence(
-            "tested_sized" if filtering.sized else "tested", effect=options.min_effect, alpha=Threshold(options.alpha)
-        ),
-        Sentence(
-            "graph_drawn" if filtering.drawn else f"graph_{options.method}",
-            variables=len(filtering.variables),
-            count=origins.total(),
-        ),
+        Sentence(tested, effect=options.min_effect, alpha=Threshold(options.alpha)),
+        *learnt.description(graph),
     ]
-    if kinds and not filtering.drawn:
-        blocks.append(Sentence("edge_origins", kinds=Remarks(kinds)))
-    counts = {
-        "overruled": len(conflicts) - disputed,
-        "narrowed": filtering.narrowed,
-        "rare_variables": len(filtering.data.states) - len(filtering.variables),
-    }
-    blocks += [Sentence(key, count=count) for key, count in counts.items() if count]
-    if filtering.drawn and (unexplained := filtering.unexplained()):
+    if rare := len(filtering.data.states) - len(graph.states):
+        blocks.append(Sentence("rare_variables", count=rare))
+    if graph.method == "drawn" and (unexplained := filtering.unexplained()):
         rows = [
             (Items([found.a, found.b]), held_fixed(found.adjustment, most=3), Interval(*found.adjusted[:3]))
             for found in unexplained[: View().rows]
         ]
-        blocks += [
-            Sentence("graph_misfit", count=len(unexplained)),
-            Table(("pair", "held_fixed", "odds_ratio"), rows, len(unexplained)),
-        ]
+        table = Table(("pair", "held_fixed", "odds_ratio"), rows, len(unexplained))
+        blocks += [Sentence("graph_misfit", count=len(unexplained)), table]
     return [*blocks, Sentence("no_proof")]
+
+
+def graph_section(name: str, graph: "LearntGraph", preview: bool) -> Section:
+    facts = {"variables": len(graph.states), "directed": len(graph.directed), "undirected": len(graph.undirected)}
+    return Section(
+        "graph", name, facts, learnt.description(graph) + (learnt.edge_table(graph, View()) if preview else [])
+    )
+
+
+def fit_section(source: str, network: Any, prior: Fraction) -> Section:
+    left_out = network.left_out
+    blocks = [Sentence("fitted", count=len(left_out), total=len(network.states), source=Text(source), prior=prior)]
+    if lacking := [name for name, count in left_out.items() if count]:
+        blocks.append(Sentence("fit_left_out", names=Items(lacking, most=8), count=max(left_out.values())))
+    return Section("fit", source, {"tables": len(left_out)}, blocks)

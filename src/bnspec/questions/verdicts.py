@@ -1,14 +1,12 @@
 """A filter's evidence as blocks."""
 
-from itertools import islice
 from typing import TYPE_CHECKING
 
-from bnspec.model.answers import Block, Interval, Items, Remarks, Rounded, Sentence, Significance, Table, View
+from bnspec.model.answers import Block, Interval, Items, Remarks, Rounded, Sentence, Share, Significance, Table, View
 from bnspec.model.measures import measure
-from bnspec.model.values import Verdict
+from bnspec.model.values import Item, Verdict
 
 if TYPE_CHECKING:
-    from bnspec.structure.filtering import Filtering
     from bnspec.structure.strata import Adjustment, Stratum
     from bnspec.structure.verdicts import Finding
 
@@ -23,8 +21,12 @@ def reason(found: "Finding", several: bool) -> Remarks:
     remarks = [Sentence("weakest_pair", a=Items([found.a]), b=Items([found.b]))] if several else []
     if found.is_explained:
         remarks.append(Sentence("explained_by", given=held_fixed(found.adjustment, most=3)))
+    elif found.twins:
+        remarks.append(_twins("reason_twins", *found.twins))
     elif found.verdict is not Verdict.DIRECT and not found.opposite_signs:
         remarks.append(Sentence(f"reason_{found.verdict}"))
+    if found.shaky:
+        remarks.append(Sentence("flag_shaky", edge=found.shaky[0], share=Share(found.shaky[1])))
     flags = {"simpson": found.simpson, "opposite_signs": found.opposite_signs}
     return Remarks(remarks + [Sentence(f"flag_{name}") for name, raised in flags.items() if raised])
 
@@ -49,9 +51,17 @@ def evidence(found: "Finding", several: bool, view: View) -> list[Block]:
         largest = set(sorted(range(len(strata)), key=lambda index: -strata[index].cells.total)[: view.rows])
         lifts = [_lift_row(stratum) for index, stratum in enumerate(strata) if index in largest]
         blocks.append(Table(("stratum", "rows", "with_both", "lift"), lifts, len(strata)))
+    if found.twins:
+        blocks.append(_twins("note_twins", *found.twins))
+    if found.shaky:
+        blocks.append(Sentence("note_shaky", edge=found.shaky[0], share=Share(found.shaky[1])))
     notes = {"simpson": found.simpson, "opposite_signs": found.opposite_signs}
     blocks += [Sentence(f"note_{name}") for name, raised in notes.items() if raised]
     return blocks + ([Sentence("left_out_missing", count=found.table.left_out)] if found.table.left_out else [])
+
+
+def _twins(key: str, item: Item, variable: str) -> Sentence:
+    return Sentence(key, item=Items([item]), twin=Items([variable]))
 
 
 def _lift_row(stratum: "Stratum") -> tuple[object, ...]:
@@ -60,13 +70,3 @@ def _lift_row(stratum: "Stratum") -> tuple[object, ...]:
         low, high = stratum.other_items
         name = Sentence("other_items", count=low) if low == high else Sentence("other_items_range", low=low, high=high)
     return name, stratum.cells.total, stratum.cells.both, Rounded(measure("lift", stratum.cells))
-
-
-def edge_table(filtering: "Filtering", view: View) -> list[Block]:
-    edges, (_, reasons, conflicts) = filtering.graph.edges(), filtering.pattern
-
-    def origin(ends: tuple[str, str]) -> Sentence:
-        return Sentence(f"arrow_{reasons.get(ends) or ('conflict' if frozenset(ends) in conflicts else 'open')}")
-
-    rows = [(edge, origin(edge[:2])) for edge in islice(edges, view.rows)]
-    return [Table(("edge", "direction"), rows, len(edges))] if rows else []

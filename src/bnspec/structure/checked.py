@@ -7,7 +7,7 @@ import numpy as np
 
 from bnspec.data.kernels import Array
 from bnspec.mining.results import Rules
-from bnspec.model.notation import label
+from bnspec.model.notation import label, show
 from bnspec.model.values import Verdict
 from bnspec.structure.verdicts import Finding
 
@@ -68,7 +68,7 @@ class CheckedRules(Rules):
         """As for mined rules, with the verdict and the evidence on the weakest pair."""
         import polars as pl
 
-        texts = dict.fromkeys(["verdict", "pair", "given"], pl.String)
+        texts = dict.fromkeys(["verdict", "pair", "given", "near_duplicate", "unstable_arrow"], pl.String)
         numbers = ["statistic", "p_adjusted", "raw_odds_ratio", "odds_ratio", "odds_ratio_low", "odds_ratio_high"]
         flags = dict.fromkeys(["size_adjusted", "simpson", "opposite_signs"], pl.Boolean)
         rows = [
@@ -78,6 +78,7 @@ class CheckedRules(Rules):
                     f"{label(found.a)}, {label(found.b)}",
                     ", ".join(map(label, found.adjustment.given)),
                 ),
+                *(found.twins and found.twins[1], found.shaky and show(found.shaky[0])),
                 *(found.adjusted.statistic, found.adjusted.p, found.raw.odds, *found.adjusted[:3]),
                 *(found.adjustment.sized, found.simpson, found.opposite_signs),
             )

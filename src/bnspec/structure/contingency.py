@@ -113,12 +113,19 @@ def pair_strengths(
 
 @Kernel
 def first_separator(
-    bits: Array, first: Array, complete: Array, x: int, y: int, candidates: Array, critical: Array, chosen: Array
+    bits: Array,
+    first: Array,
+    complete: Array,
+    x: int,
+    y: int,
+    candidates: Array,
+    critical: Array,
+    textbook: bool,
+    chosen: Array,
 ) -> bool:
     """Try the subsets of `candidates` of the size of `chosen`, and leave there the first that separates x and y.
 
     Subsets come in lexicographic order, so the cells of all but the last variable are mostly still in place.
-    A set that leaves no degree of freedom, such as a copy of x, separates nothing.
     """
     size, rows, columns = len(chosen), first[x + 1] - first[x], first[y + 1] - first[y]
     pair, widest = rows * columns, 2
@@ -162,6 +169,8 @@ def first_separator(
             starts[level + 1], chosen[level] = starts[level] + known * states, chosen[level - 1]
             continue
         value, freedom, _ = _statistic(table, known * states // pair, False, margins)
+        if textbook:
+            freedom = known * states // pair * (rows - 1) * (columns - 1)
         if freedom and value < critical[freedom]:
             return True
     return False

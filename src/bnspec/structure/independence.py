@@ -27,9 +27,12 @@ class Outcome(NamedTuple):
     left_out: int = 0
 
     @property
+    def least_expected(self) -> float:
+        return min(self.expected, self.rows / max(self.freedom, 1))
+
+    @property
     def is_reliable(self) -> bool:
-        enough = self.expected >= LEAST_EXPECTED and self.rows >= LEAST_EXPECTED * self.freedom
-        return enough or (self.p < _BEYOND_DOUBT and self.rows > self.freedom)
+        return self.least_expected >= LEAST_EXPECTED or (self.p < _BEYOND_DOUBT and self.rows > self.freedom)
 
 
 def independence(data: Data, xs: Collection[str], ys: Collection[str], given: Collection[str], test: str) -> Outcome:
@@ -37,6 +40,13 @@ def independence(data: Data, xs: Collection[str], ys: Collection[str], given: Co
 
     Raises `TooLittleDataError` where a large p-value would only mean that the test has no power.
     """
+    outcome = run_test(data, xs, ys, given, test)
+    if not outcome.is_reliable:
+        raise TooLittleDataError(outcome.rows, outcome.least_expected)
+    return outcome
+
+
+def run_test(data: Data, xs: Collection[str], ys: Collection[str], given: Collection[str], test: str) -> Outcome:
     require_disjoint(xs, ys, given)
     found = tally(data, [*given, *xs, *ys])
     axes = [group([found.states[name] for name in names], len(found.counts)) for names in (given, xs, ys)]
@@ -47,10 +57,7 @@ def independence(data: Data, xs: Collection[str], ys: Collection[str], given: Co
         )
     table = np.zeros(shape, np.int64)
     table[tuple(index for index, _ in axes)] = found.counts
-    outcome = outcome_of(table, test)._replace(left_out=found.left_out)
-    if not outcome.is_reliable:
-        raise TooLittleDataError(outcome.rows, min(outcome.expected, outcome.rows / max(outcome.freedom, 1)))
-    return outcome
+    return outcome_of(table, test)._replace(left_out=found.left_out)
 
 
 def outcome_of(table: Array, test: str) -> Outcome:

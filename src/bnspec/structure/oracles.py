@@ -13,19 +13,24 @@ from bnspec.structure import contingency
 from bnspec.structure.independence import LEAST_EXPECTED
 
 # For one end of one edge, at one size. Past it, only the neighbours most associated with both ends are tried.
-MAX_SETS = 300
+QUICK_SETS = 300
+THOROUGH_SETS = 50_000
 
 
 class DataOracle:
-    def __init__(self, data: Data, variables: Sequence[str], alpha: float) -> None:
-        from scipy.special import chdtri
+    """A `textbook` test counts the degrees of freedom of empty strata too, as other implementations of PC do.
 
+    Otherwise only cells that can vary count, and a set that leaves none, such as a copy of x, separates nothing.
+    """
+
+    def __init__(self, data: Data, variables: Sequence[str], alpha: float, textbook: bool = False) -> None:
         self.columns = state_bits(data, variables)
         self.narrowed: set[tuple[int, int]] = set()
-        self._critical = chdtri(np.arange(contingency.MAX_CELLS + 1).clip(1), alpha)
+        self._textbook, self._sets = textbook, THOROUGH_SETS if textbook else QUICK_SETS
+        self._critical = _critical_values(alpha)
         count = len(variables)
         self._work = count * self.columns.bits.size * 4
-        self.threads = threads_for(self._work // 8)
+        self.threads = threads_for(self._work // 200)
         self.strength, self._expected = np.zeros((count, count), np.float32), np.zeros((count, count), np.float32)
         kernel = contingency.pair_strengths.sized(self._work)
         batches = [np.arange(start, count, 1 + count // 16) for start in range(1 + count // 16)]
@@ -44,13 +49,21 @@ class DataOracle:
         bits, _, first, complete = self.columns
         chosen = np.empty(size, np.int64)
         kernel = contingency.first_separator.sized(self._work)
-        if kernel(bits, first, complete, x, y, ranked[: _most_candidates(size)], self._critical, chosen):
+        most = _most_candidates(size, self._sets)
+        if kernel(bits, first, complete, x, y, ranked[:most], self._critical, self._textbook, chosen):
             return tuple(ranked[chosen].tolist())
-        if len(ranked) > _most_candidates(size):
+        if len(ranked) > most:
             self.narrowed.add((min(x, y), max(x, y)))
         return None
 
 
 @cache
-def _most_candidates(size: int) -> int:
-    return next(count for count in range(size, size + MAX_SETS + 1) if comb(count + 1, size) > MAX_SETS)
+def _critical_values(alpha: float) -> Array:
+    from scipy.special import chdtri
+
+    return np.asarray(chdtri(np.arange(contingency.MAX_CELLS + 1).clip(1), alpha))
+
+
+@cache
+def _most_candidates(size: int, sets: int) -> int:
+    return next(count for count in range(size, size + sets + 1) if comb(count + 1, size) > sets)

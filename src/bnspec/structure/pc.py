@@ -46,7 +46,7 @@ def pc(variables: Sequence[str], oracle: Oracle, knowledge: Knowledge, max_given
         for x, y in sorted([*edges, *required]):
             neighbours[x].append(y)
             neighbours[y].append(x)
-        if all(len(its) <= size for its in neighbours):
+        if not edges or all(len(its) <= size for its in neighbours):
             break
         with working(f"testing edges given {size}", len(edges)) as task:
             batches = [edges[start : start + 16] for start in range(0, len(edges), 16)]

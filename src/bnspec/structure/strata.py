@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from bnspec.model.values import TRUE, Item, is_boolean, item_of, state_of
 
 _EXACT_SIZES = 8
 _BIN_GROWTH = 1.2
+# A near-duplicate mispredicts an item in fewer rows than this share of those that hold it (or lack it, if fewer).
+_NEARLY_ALWAYS = 0.1
 
 
 class Adjustment(NamedTuple):
@@ -34,14 +37,21 @@ class PairTable:
     """Counted once under the widest adjustment. Any narrower one is then a matter of adding up."""
 
     def __init__(self, data: Data, a: Item, b: Item, widest: Adjustment) -> None:
-        self._data = data
+        self._data, self._pair = data, (a, b)
         pair = [state_of(a), state_of(b)]
         variables = [*(variable for variable, _ in pair), *widest.given, *[BASKET_SIZE] * widest.sized]
         self._states, self._counts, self.left_out = tally(data, variables)
         has_a, has_b = (self._states[variable] == data.states[variable].index(state) for variable, state in pair)
         self._cell = 2 * ~has_a + ~has_b
+        self._comparable = self._counts
         if widest.sized:
             self._beside_pair = self._states[BASKET_SIZE] - sum(self._present(variable) for variable, _ in pair)
+            # Without the pair some baskets would be too small to be recorded, so one of their cells is empty by design.
+            self._comparable = self._counts * (self._beside_pair >= data.smallest_basket)
+
+    def whole(self) -> Array:
+        """Return the one table of all the rows, as mining saw them."""
+        return np.bincount(self._cell, self._counts, 4).astype(np.int64)[None]
 
     def tables(self, adjustment: Adjustment) -> Array:
         """Return a row (both, only a, only b, neither) for each stratum."""
@@ -57,14 +67,23 @@ class PairTable:
             found.append(Stratum(states, sizes and (min(sizes), max(sizes)), Cells(*cells)))
         return [stratum for stratum in found if stratum.cells.total]
 
+    def near_duplicate(self, given: Sequence[str]) -> tuple[Item, str] | None:
+        """Find an item of the pair that one of these variables all but determines, which leaves nothing to compare."""
+        for variable, (item, has) in product(
+            given, zip(self._pair, (self._cell < 2, self._cell % 2 == 0), strict=True)
+        ):
+            states = self._states[variable]
+            split = np.bincount(2 * states + has, self._counts, 2 * int(states.max(initial=0)) + 2).reshape(-1, 2)
+            if split.min(axis=1).sum() < _NEARLY_ALWAYS * split.sum(axis=0).min():
+                return item, variable
+        return None
+
     def _stratify(self, adjustment: Adjustment) -> tuple[Array, Array]:
-        columns, weights = [self._states[variable] for variable in adjustment.given], self._counts
+        columns, weights = [self._states[variable] for variable in adjustment.given], self._comparable
         if adjustment.sized:
             others = self._others(adjustment)
             growth = np.log(np.maximum(others, _EXACT_SIZES) / _EXACT_SIZES) / math.log(_BIN_GROWTH)
             columns.append(np.minimum(others, _EXACT_SIZES) + growth.astype(int))
-            # Without the pair these baskets would be too small to be recorded, so one cell is empty by design.
-            weights = weights * (self._beside_pair >= self._data.smallest_basket)
         numbers, count = group(columns, len(weights))
         return numbers, np.bincount(4 * numbers + self._cell, weights, 4 * count).astype(np.int64).reshape(count, 4)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.kernels import Array
-from bnspec.model.values import Item, Verdict
+from bnspec.model.values import Edge, Item, Verdict
 from bnspec.structure.independence import outcome_of
 from bnspec.structure.odds import Estimate, FalseDiscoveries, deviations, informative, mantel_haenszel
 from bnspec.structure.strata import Adjustment, PairTable
@@ -43,6 +43,10 @@ class Finding(NamedTuple):
     simpson: bool = False
     opposite_signs: bool = False
     in_source: Estimate | None = None
+    # An item of the pair, and the conditioning variable that is nearly a copy of it.
+    twins: tuple[Item, str] | None = None
+    # The least stable of the learnt arrows that the verdict rests on, with its stability.
+    shaky: tuple[Edge, float] | None = None
 
     @property
     def is_explained(self) -> bool:
@@ -95,7 +99,8 @@ class Judge:
             how, shown = max(adjusted.items(), key=lambda entry: (entry[1].p, entry[0].sized))
         simpson = self._is_reversal(raw, adjusted[plain], strata)
         in_source = absent[0] if verdict is Verdict.SELECTION else None
-        return Finding(pair.a, pair.b, verdict, raw, shown, how, pair.table, simpson, opposite, in_source)
+        twins = pair.table.near_duplicate(plain.given) if verdict is Verdict.INCONCLUSIVE else None
+        return Finding(pair.a, pair.b, verdict, raw, shown, how, pair.table, simpson, opposite, in_source, twins)
 
     def _corrected(self, how: Adjustment, estimate: Estimate) -> Estimate:
         return estimate._replace(p=self._adjusted[how.sized].adjust(estimate.p))

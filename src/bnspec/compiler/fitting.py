@@ -1,0 +1,81 @@
+"""`fit`: a network whose missing tables, and perhaps whose graph, come from data."""
+
+from typing import Any
+
+from bnspec.compiler.directives import graph_option
+from bnspec.compiler.environment import Environment, Scope
+from bnspec.compiler.failures import located
+from bnspec.compiler.lazy import Lazy
+from bnspec.compiler.options import read_options, written_option
+from bnspec.compiler.vocabulary import Vocabulary
+from bnspec.diagnostics import SpecError, all_steps, directives, each, names
+from bnspec.graphs.dag import Dag
+from bnspec.graphs.search import cycles
+from bnspec.inference.network import Network
+from bnspec.model.answers import Section
+from bnspec.questions import summaries
+from bnspec.questions.signature import Subject
+from bnspec.syntax import tree
+
+
+def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Scope:
+    """Wrap the scope of the network as it is `written`, which lacks some of its tables."""
+    name = tree.Name("fit", fit.span)
+    has_graph = written_option(fit.options, "graph") is not None
+
+    def read() -> list[Any]:
+        from bnspec.structure.options import FitOptions
+
+        return all_steps(
+            lambda: environment.scope(fit.source, [Subject.DATA]),
+            lambda: read_options(FitOptions, fit.options, fit.span, environment),
+            lambda: graph_option(fit.options, environment),
+        )
+
+    def shape() -> Network:
+        source, _, graph = checked()
+        if graph is environment.network:
+            raise SpecError(directives.conflicting_options(fit.span, "the network is its own graph", "remove `graph`"))
+        return _on_graph(written.subject(), graph.structure(), source.subject().states, fit)
+
+    def estimate() -> Network:
+        from bnspec.structure.fitting import FittedNetwork
+
+        (source, options, _), network, tables = all_steps(checked, structure, lambda: written.subject().tables)
+        if not network.states:
+            raise SpecError(
+                directives.cannot_fit(fit.span, "there is nothing to fit", "declare variables, or give `graph:`")
+            )
+        needed = {v for node in network.states if node not in tables for v in (node, *network.dag.parents[node])}
+        each(source.vocabulary(False).variable, [tree.Name(v, fit.span) for v in network.dag.ordered(needed)])
+        with located(fit.span):
+            return FittedNetwork(source.subject(), network.states, network.dag, tables, options.prior)
+
+    checked = Lazy(name, read, [])
+    structure = Lazy(tree.Name("the graph", fit.span), shape, environment.pending) if has_graph else written.structure
+    subject = Lazy(name, estimate, environment.pending)
+
+    def vocabulary(dry: bool) -> Vocabulary:
+        if not has_graph:
+            return written.vocabulary(dry)
+        if dry:
+            raise SpecError
+        return Vocabulary(structure().states)
+
+    def summary(_: bool) -> Section:
+        return summaries.fit_section(fit.source.text, subject(), checked()[1].prior)
+
+    return Scope(written.name, Subject.NETWORK, vocabulary, subject, structure, checked, summary, needs_data=True)
+
+
+def _on_graph(written: Network, graph: Network, in_data: Any, fit: tree.Fit) -> Network:
+    """A variable with a written table keeps its own parents. Every other node of the graph takes the graph's."""
+    for node, own in written.dag.parents.items():
+        if own and node not in written.tables:
+            problem = f"`{node}` has edges of its own, and `graph` gives it others"
+            raise SpecError(directives.conflicting_options(fit.span, problem, "remove the edges, or `graph`"))
+    states = {**written.states, **{v: in_data.get(v, graph.states[v]) for v in graph.states if v not in written.states}}
+    parents = {v: (written if v in written.tables or v not in graph.states else graph).dag.parents[v] for v in states}
+    for _, cycle in cycles([(parent, node) for node, its in parents.items() for parent in its]):
+        raise SpecError(names.cycle(fit.span, cycle))
+    return Network(states, Dag(parents), {})

@@ -1,0 +1,106 @@
+"""Learning a graph by searching over orders of its variables: screening, restarts and the best result."""
+
+from collections.abc import Sequence
+from itertools import islice, product
+from math import prod
+
+import numpy as np
+
+from bnspec.data.bitsets import StateBits
+from bnspec.data.kernels import Array, in_parallel, threads_for
+from bnspec.graphs.search import postorder
+from bnspec.model.errors import TooLargeError
+from bnspec.model.progress import working
+from bnspec.structure import order_search
+from bnspec.structure.knowledge import BARRIER, Knowledge
+from bnspec.structure.order_search import MAX_CANDIDATES, MAX_CELLS, Problem
+from bnspec.structure.orientation import Pattern, orient
+
+SCREEN_ALPHA = 0.05
+RESTARTS = 8
+BDEU_SAMPLE_SIZE = 1.0
+# With more variables than this, each gets fewer candidates and there are fewer restarts.
+MANY_VARIABLES = 400
+
+
+def boss(
+    variables: Sequence[str], columns: StateBits, strength: Array, knowledge: Knowledge, score: str, seed: int
+) -> Pattern:
+    """Return the CPDAG of the best graph found. Only pairs whose `strength` is at least 1 can become edges."""
+    many = len(variables) > MANY_VARIABLES
+    problem = _problem(variables, columns, strength, knowledge, score, MAX_CANDIDATES // 3 if many else MAX_CANDIDATES)
+    work = 10 * len(variables) ** 2 * (columns.bits.shape[1] + 4)
+    kernel, halt = order_search.search.sized(work), np.zeros(1, np.int64)
+
+    def restart(number: int) -> tuple[int, Array]:
+        rng = np.random.default_rng([seed, number])
+        parents = np.empty(len(variables), np.int64)
+        total = kernel(
+            problem,
+            _random_order(rng, len(variables), problem.barriers),
+            rng.permutation(len(variables)),
+            parents,
+            halt,
+        )
+        task.done += 1
+        return total, parents
+
+    restarts = RESTARTS // 2 if many else RESTARTS
+    with working("searching for a graph", restarts) as task:
+        _, best = max(in_parallel(restart, range(restarts), threads_for(work), halt), key=lambda found: found[0])
+    arrows = [
+        (variables[problem.candidates[child, place]], variables[child])
+        for child, places in enumerate(best.tolist())
+        for place in range(places.bit_length())
+        if places >> place & 1
+    ]
+    held = set(arrows)
+    return orient(variables, arrows, lambda a, b, c: (a, b) in held and (c, b) in held, knowledge)
+
+
+def _problem(
+    variables: Sequence[str], columns: StateBits, strength: Array, knowledge: Knowledge, score: str, most: int
+) -> Problem:
+    count, number = len(variables), {name: index for index, name in enumerate(variables)}
+    candidates, forced = np.zeros((count, MAX_CANDIDATES), np.int64), np.zeros(count, np.int64)
+    links: list[dict[int, list[int]]] = [{} for _ in variables]
+    states = np.diff(columns.first).tolist()
+    for child, name in enumerate(variables):
+        required = list(dict.fromkeys(number[tail] for tail, head in knowledge.required if head == name))
+        if (cells := prod(states[v] for v in (child, *required))) > MAX_CELLS or len(required) > most:
+            raise TooLargeError(f"cells in the table of {name}", cells, MAX_CELLS, "require fewer parents for it")
+        screened = np.flatnonzero(strength[child] >= 1)
+        ranked = screened[np.argsort(-strength[child, screened], kind="stable")].tolist()
+        possible = (v for v in ranked if v not in required and knowledge.allows(variables[v], name))
+        chosen = [*required, *islice(possible, most - len(required))]
+        candidates[child, : len(chosen)], forced[child] = chosen, (1 << len(required)) - 1
+        for place, parent in enumerate(chosen):
+            links[child].setdefault(parent, [-1, -1])[0] = place
+            links[parent].setdefault(child, [-1, -1])[1] = place
+    related = np.array([(other, *places) for its in links for other, places in its.items()], np.int64).reshape(-1, 3)
+    spans = np.cumsum([0, *map(len, links)])
+
+    items = [name for name in variables if name not in knowledge.context]
+    fixed = [
+        *(pair for pair in knowledge.precedence if BARRIER not in pair),
+        *product(sorted(knowledge.context), items),
+    ]
+    barriers = np.array([(number[first], number[second]) for first, second in fixed], np.int64).reshape(-1, 2)
+    keys = np.random.default_rng(0).integers(1, 2**62, (count, 3, MAX_CANDIDATES + 1))
+    rows = np.arange(64 * columns.bits.shape[1] + 1)
+    slots = 1 << min(max(len(related) * 64, 1024).bit_length(), 23)
+    return Problem(
+        *columns,
+        *(candidates, forced, spans, related, barriers, keys),
+        n_log_n=rows * np.log(rows.clip(1)),
+        prior=BDEU_SAMPLE_SIZE if score == "bdeu" else 0.0,
+        gains=np.zeros((slots, 2), np.int64),
+        families=np.zeros((slots // 2, 3), np.int64),
+    )
+
+
+def _random_order(rng: np.random.Generator, count: int, barriers: Array) -> Array:
+    earlier: dict[int, list[int]] = {}
+    for first, second in rng.permutation(barriers).tolist():
+        earlier.setdefault(second, []).append(first)
+    return np.array(postorder(rng.permutation(count).tolist(), lambda node: earlier.get(node, ())), np.int64)

@@ -1,0 +1,68 @@
+"""Estimating probability tables from data."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from math import prod
+
+import numpy as np
+
+from bnspec.data import spellings
+from bnspec.data.counting import tally
+from bnspec.data.kernels import Array
+from bnspec.data.store import Data
+from bnspec.graphs.dag import Dag
+from bnspec.inference.network import MAX_TABLE_CELLS, Network, is_small
+from bnspec.model.errors import TooLargeError, UnfittableError, require_known
+from bnspec.model.values import States, is_boolean
+
+
+class FittedNetwork(Network):
+    """`left_out` gives, for each fitted variable, the rows that lacked it or one of its parents."""
+
+    def __init__(self, data: Data, states: States, dag: Dag, written: Mapping[str, Array], prior: Fraction) -> None:
+        """Keep the `written` tables, and estimate the others with `prior` added to each cell."""
+        exact = is_small(states, dag.parents) and all(table.dtype == object for table in written.values())
+        tables = {name: table if exact else table.astype(float) for name, table in written.items()}
+        self.left_out: dict[str, int] = {}
+        for variable in (name for name in states if name not in written):
+            family = [*dag.parents[variable], variable]
+            counts, self.left_out[variable] = _counts(data, states, family)
+            weights = counts.astype(object) + prior if exact else counts + float(prior)
+            totals = weights.sum(axis=-1, keepdims=True)
+            if not totals.all():
+                place = np.argwhere(totals == 0)[0][:-1]
+                where = ", ".join(f"{name} = {states[name][i]}" for name, i in zip(family, place, strict=False))
+                raise UnfittableError(
+                    f"no row has `{where or variable}`, so `{variable}` cannot be fitted", "give `prior: 1`"
+                )
+            tables[variable] = weights / totals
+        super().__init__(states, dag, tables)
+
+
+def _counts(data: Data, states: States, family: Sequence[str]) -> tuple[Array, int]:
+    require_known(data.states, *family)
+    shape = [len(states[name]) for name in family]
+    if prod(shape) > MAX_TABLE_CELLS:
+        raise TooLargeError(
+            f"cells in the table of {family[-1]}", prod(shape), MAX_TABLE_CELLS, "give it fewer parents"
+        )
+    found = tally(data, family)
+    index = [_declared(name, data.states[name], states[name], found.states[name]) for name in family]
+    counts = np.zeros(shape, np.int64)
+    np.add.at(counts, tuple(index), found.counts)
+    return counts, found.left_out
+
+
+def _declared(variable: str, in_data: Sequence[str], declared: Sequence[str], codes: Array) -> Array:
+    """Translate the data's state indexes to the model's. States are matched by name, and never by position."""
+    places = {state: index for index, state in enumerate(declared)}
+    if is_boolean(in_data) or is_boolean(declared):
+        # Either side may spell yes and no its own way.
+        truths = {spellings.truth(state): index for index, state in enumerate(declared)}
+        places = {s: truths[t] for s in in_data if (t := spellings.truth(s)) is not None and t in truths} | places
+    translated = np.array([places.get(state, -1) for state in in_data])[codes]
+    if (translated < 0).any():
+        state = in_data[codes[translated.argmin()]]
+        problem = f"the data has `{variable} = {state}`, which is not among its declared states"
+        raise UnfittableError(problem, f'add the state to `var {variable}`, or read it as `missing: "{state}"`')
+    return np.asarray(translated)

@@ -1,0 +1,140 @@
+"""A graph learnt from data, by either method, with the stability of its edges."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from bnspec.data.kernels import Array
+from bnspec.data.store import Data
+from bnspec.graphs.dag import Dag
+from bnspec.graphs.pdag import Pair
+from bnspec.inference.network import Network
+from bnspec.model.errors import TooLargeError, require_known
+from bnspec.model.progress import working
+from bnspec.model.values import Edge, OrderedSet, alphabetical, undirected
+from bnspec.structure.boss import SCREEN_ALPHA, boss
+from bnspec.structure.knowledge import Knowledge
+from bnspec.structure.oracles import DataOracle
+from bnspec.structure.orientation import Pattern, causal_order, orient
+from bnspec.structure.pc import pc
+
+if TYPE_CHECKING:
+    from bnspec.structure.options import LearnOptions
+
+PC_ALPHA = 0.01
+# In a filter, where the graph only chooses what to adjust for. One is too few, and more than three gain nothing.
+PC_MAX_GIVEN = 3
+# An arrow that fewer of the resamples agree on is unstable.
+STABLE = 0.8
+MAX_VARIABLES = 10_000
+
+
+class _Found(NamedTuple):
+    """`association` ranks pairs of variables. `narrowed` counts the edges whose tests were bounded."""
+
+    pattern: Pattern
+    association: Array | None = None
+    narrowed: int = 0
+
+
+class LearntGraph(Network):
+    """An equivalence class. As a network it is one graph of the class, which is all that d-separation needs.
+
+    `stability` gives each edge the share of resamples that found it: with the same arrow, if it has one.
+    """
+
+    is_learnt = True
+
+    def __init__(self, data: Data, method: str, found: _Found, knowledge: Knowledge) -> None:
+        self.method, self.knowledge = method, knowledge
+        self.pattern, self.association, self.narrowed = found
+        self.stability: dict[Edge, float] = {}
+        graph = self.pattern.graph
+        self.order = {name: place for place, name in enumerate(causal_order(graph, knowledge))}
+        parents = {
+            node: sorted((other for other in near if self.order[other] < self.order[node]), key=alphabetical)
+            for node, near in graph.neighbours.items()
+        }
+        super().__init__({name: data.states[name] for name in parents}, Dag(parents), {})
+
+    def __repr__(self) -> str:
+        return f"<LearntGraph with {len(self.directed)} directed and {len(self.undirected)} undirected edges>"
+
+    @property
+    def directed(self) -> OrderedSet[Pair]:
+        return self.pattern.graph.directed
+
+    @property
+    def undirected(self) -> OrderedSet[Pair]:
+        """Each pair is in alphabetical order."""
+        return self.pattern.graph.undirected
+
+    def edges(self) -> OrderedSet[Edge]:
+        return self.pattern.graph.edges()
+
+    def is_unstable(self, edge: Edge) -> bool:
+        return self.stability.get(edge, 1) < STABLE
+
+
+def learn(data: Data, options: "LearnOptions", among: Collection[str] | None = None) -> LearntGraph:
+    """Learn a graph over all the variables or, for a filter, `among` some and those that the options name.
+
+    Raises `UnknownNameError`, `ContradictionError` and `TooLargeError`.
+    """
+    variables, knowledge = _prepare(data, data.states if among is None else among, options)
+
+    def find(rows: Data) -> _Found:
+        if options.method == "pc":
+            return _with_pc(rows, variables, knowledge, thorough=among is None)
+        oracle = DataOracle(rows, variables, SCREEN_ALPHA)
+        return _Found(
+            boss(variables, oracle.columns, oracle.strength, knowledge, options.score, options.seed), oracle.strength
+        )
+
+    graph = LearntGraph(data, "pc" if options.method == "pc" else options.score, find(data), knowledge)
+    if options.stability:
+        rng, seen = np.random.default_rng(options.seed), Counter[Edge]()
+        with working("resampling", options.stability) as task:
+            for _ in task.counting(range(options.stability)):
+                found = find(data.resampled(rng)).pattern.graph
+                seen.update(found.edges())
+                seen.update(undirected(*pair) for pair in found.directed)
+        graph.stability = {edge: seen[edge] / options.stability for edge in graph.edges()}
+    return graph
+
+
+def given_graph(data: Data, among: Collection[str], options: "LearnOptions", drawn: Network) -> LearntGraph:
+    """Take the user's graph in place of a learnt one. Variables that it leaves out have no edges."""
+    is_learnt = drawn.is_learnt
+    arrows = [] if is_learnt else [edge[:2] for edge in drawn.dag.edges()]
+    require_known(data.states, *drawn.states)
+    variables, knowledge = _prepare(data, [*among, *drawn.states], options, arrows)
+    pairs = [*(edge[:2] for edge in drawn.dag.edges()), *knowledge.required]
+    kept = [(a, b) for a, b in pairs if knowledge.allows(a, b) or knowledge.allows(b, a)]
+    parents = drawn.dag.parents
+    pattern = orient(variables, kept, lambda a, b, c: is_learnt and {a, c} <= set(parents.get(b, ())), knowledge)
+    return LearntGraph(data, "drawn", _Found(pattern), knowledge)
+
+
+def _prepare(
+    data: Data, among: Collection[str], options: "LearnOptions", arrows: Sequence[Pair] = ()
+) -> tuple[list[str], Knowledge]:
+    context = [*data.context, *options.context]
+    named = [name for names in (context, *options.order, *options.required, *options.forbidden) for name in names]
+    require_known(data.states, *named)
+    # In order of name, so that the order of the columns cannot break a tie.
+    variables = sorted({*among, *named}, key=alphabetical)
+    if len(variables) > MAX_VARIABLES:
+        raise TooLargeError(
+            "variables in one graph", len(variables), MAX_VARIABLES, "filter with a higher `min_support`"
+        )
+    return variables, Knowledge(variables, context, options.order, options.required, options.forbidden, arrows)
+
+
+def _with_pc(data: Data, variables: Sequence[str], knowledge: Knowledge, thorough: bool) -> _Found:
+    oracle = DataOracle(data, variables, PC_ALPHA, textbook=thorough)
+    pattern = pc(variables, oracle, knowledge, len(variables) if thorough else PC_MAX_GIVEN)
+    narrowed = sum(variables[y] in pattern.graph.neighbours[variables[x]] for x, y in oracle.narrowed)
+    return _Found(pattern, oracle.strength, narrowed)
