@@ -17,7 +17,7 @@ from bnspec.structure.order_search import MAX_CANDIDATES, MAX_CELLS, Problem
 from bnspec.structure.orientation import Pattern, orient
 
 SCREEN_ALPHA = 0.05
-RESTARTS = 8
+RESTARTS = 10
 BDEU_SAMPLE_SIZE = 1.0
 # With more variables than this, each gets fewer candidates and there are fewer restarts.
 MANY_VARIABLES = 400
@@ -88,7 +88,7 @@ def _problem(
     barriers = np.array([(number[first], number[second]) for first, second in fixed], np.int64).reshape(-1, 2)
     keys = np.random.default_rng(0).integers(1, 2**62, (count, 3, MAX_CANDIDATES + 1))
     rows = np.arange(64 * columns.bits.shape[1] + 1)
-    slots = 1 << min(max(len(related) * 64, 1024).bit_length(), 23)
+    slots = 1 << min(max(len(related) * (64 + columns.bits.shape[1] // 4), 1024).bit_length(), 23)
     return Problem(
         *columns,
         *(candidates, forced, spans, related, barriers, keys),

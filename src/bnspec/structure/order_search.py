@@ -21,6 +21,7 @@ from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
 
 MAX_CANDIDATES = 60
 MAX_CELLS = 4096
+_SHORTLIST = 48
 # Scores are whole multiples of this fraction of a nat, so that sums do not depend on their order.
 UNIT = 1 << 20
 _WORTH_A_MOVE = UNIT // 100
@@ -54,28 +55,37 @@ class Problem(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    """`cells` cross a child with the parents in `state[0]`. `state[1:]` is their place, number and configurations."""
+    """The rows, split by a child's states within each configuration of some parents.
+
+    `cells` has a row of bits for each, and `counts` their sizes. Each further parent moves them to the other half.
+    `state` holds the key of those parents, the first cell, and how many configurations occur and are possible.
+    `latest` has the gain of each candidate at the last step.
+    """
 
     cells: Array
     counts: Array
     state: Array
     table: Array
+    latest: Array
+
+
+@helper
+def _lowest(word: Int) -> Int:
+    return popcount(~word & (word - 1))
 
 
 @helper
 def _cross(problem: Problem, scratch: _Scratch, child: Int, base: Int) -> None:
-    """Split the rows by the child's states within each configuration of `base` that occurs."""
     bits, first, cells, counts = problem.bits, problem.first, scratch.cells, scratch.counts
-    states, half = first[child + 1] - first[child], len(cells) // 2
+    states = first[child + 1] - first[child]
     for state in range(states):
         counts[state] = problem.totals[first[child] + state]
         for word in range(bits.shape[1]):
             cells[state, word] = bits[first[child] + state, word]
     start, groups, configurations = 0, 1, 1
-    for place in range(MAX_CANDIDATES):
-        if not base >> place & 1:
-            continue
-        parent, target, made = problem.candidates[child, place], half - start, 0
+    while base:
+        parent, target, made = problem.candidates[child, _lowest(base)], MAX_CELLS - start, 0
+        base &= base - 1
         for group in range(groups):
             for value in range(first[parent], first[parent + 1]):
                 rows = 0
@@ -94,12 +104,33 @@ def _cross(problem: Problem, scratch: _Scratch, child: Int, base: Int) -> None:
 
 
 @helper
-def _fit(problem: Problem, table: Array, row: Int, states: Int, configurations: Int) -> float:
-    """The log-likelihood of one row of counts or, for BDeu, its marginal likelihood."""
+def _tabulate(problem: Problem, scratch: _Scratch, parent: Int, cells: Int) -> None:
+    """Fill `table` with a row of cells for each state of the parent, and a last one with their sums."""
+    bits, table, start = problem.bits, scratch.table, scratch.state[1]
+    column, values = problem.first[parent], problem.first[parent + 1] - problem.first[parent]
+    for cell in range(cells):
+        table[values, cell] = 0
+    for value in range(values):
+        if problem.complete[parent] and value == values - 1:
+            for cell in range(cells):
+                table[value, cell] = scratch.counts[start + cell] - table[values, cell]
+        else:
+            for cell in range(cells):
+                count = 0
+                for word in range(bits.shape[1] if scratch.counts[start + cell] else 0):
+                    count += popcount(scratch.cells[start + cell, word] & bits[column + value, word])
+                table[value, cell] = count
+        for cell in range(cells):
+            table[values, cell] += table[value, cell]
+
+
+@helper
+def _fit(problem: Problem, table: Array, row: Int, start: Int, states: Int, configurations: Int) -> float:
+    """The log-likelihood of the counts of one configuration or, for BDeu, their marginal likelihood."""
     total, value = 0, 0.0
     cell_prior = problem.prior / (configurations * states)
     for state in range(states):
-        count = table[row, state]
+        count = table[row, start + state]
         total += count
         if problem.prior == 0:
             value += problem.n_log_n[count]
@@ -113,29 +144,18 @@ def _fit(problem: Problem, table: Array, row: Int, states: Int, configurations: 
 @helper
 def _count_gain(problem: Problem, scratch: _Scratch, child: Int, parent: Int) -> Int:
     """Return twice the gain, plus 1 if the parent is hopeless."""
-    bits, first, cells, table = problem.bits, problem.first, scratch.cells, scratch.table
-    start, groups, configurations = scratch.state[1], scratch.state[2], scratch.state[3]
+    first, table, groups, configurations = problem.first, scratch.table, scratch.state[2], scratch.state[3]
     states, values = first[child + 1] - first[child], first[parent + 1] - first[parent]
-    if values < 2 or states < 2 or configurations * states * values > len(cells) // 2:
+    if values < 2 or states < 2 or configurations * states * values > MAX_CELLS:
         return _HOPELESS
+    _tabulate(problem, scratch, parent, groups * states)
     gain, rows = 0.0, 0
-    for group in range(groups):
-        for state in range(states):
-            cell = start + group * states + state
-            remaining = scratch.counts[cell]
-            for value in range(values):
-                count = remaining
-                if remaining and not (problem.complete[parent] and value == values - 1):
-                    count, column = 0, first[parent] + value
-                    for word in range(bits.shape[1]):
-                        count += popcount(cells[cell, word] & bits[column, word])
-                table[value, state] = count
-                remaining -= count
-            table[values, state] = scratch.counts[cell] - remaining
-            rows += table[values, state]
-        gain -= _fit(problem, table, values, states, configurations)
+    for start in range(0, groups * states, states):
+        gain -= _fit(problem, table, values, start, states, configurations)
         for value in range(values):
-            gain += _fit(problem, table, value, states, configurations * values)
+            gain += _fit(problem, table, value, start, states, configurations * values)
+        for state in range(states):
+            rows += table[values, start + state]
     if problem.prior == 0:
         penalty = math.log(max(rows, 2)) / 2 * configurations * (values - 1) * (states - 1)
         # What is no better than chance here will not pay for a larger table later, so it is not tried again.
@@ -159,17 +179,24 @@ def _gain(problem: Problem, scratch: _Scratch, child: Int, base: Int, base_key: 
 
 
 @helper
-def _lowest(word: Int) -> Int:
-    return popcount(~word & (word - 1))
-
-
-@helper
 def _key(problem: Problem, child: Int, kind: Int, places: Int) -> Int:
     key = problem.keys[child, kind, MAX_CANDIDATES]
     while places:
         key ^= problem.keys[child, kind, _lowest(places)]
         places &= places - 1
     return key
+
+
+@helper
+def _most_promising(places: Int, gains: Array, most: Int) -> Int:
+    while popcount(places) > most:
+        worst, untried = _lowest(places), places
+        while untried:
+            place = _lowest(untried)
+            untried &= untried - 1
+            worst = place if gains[place] <= gains[worst] else worst
+        places &= ~(1 << worst)
+    return places
 
 
 @helper
@@ -184,12 +211,15 @@ def _grow_and_shrink(problem: Problem, scratch: _Scratch, child: Int, allowed: I
             untried &= untried - 1
             gain = _gain(problem, scratch, child, parents, key, place)
             alive &= ~((gain & 1) << place)
+            scratch.latest[place] = gain
             if gain >> 1 > best:
                 best, best_place = gain >> 1, place
         if best_place < 0:
             break
         parents, alive = parents | 1 << best_place, alive & ~(1 << best_place)
         key, score = key ^ problem.keys[child, IN_BASE, best_place], score + best
+        # Under a hidden common cause everything helps a little. Trying it all at each step would take ever longer.
+        alive = _most_promising(alive, scratch.latest, max(_SHORTLIST >> popcount(parents), 4))
     while popcount(parents) > 1:
         worst, worst_place, untried = 0, -1, parents & ~problem.forced[child]
         while untried:
@@ -213,9 +243,13 @@ def search(problem: Problem, order: Array, turns: Array, parents: Array, halt: A
     widest = 1
     for variable in range(count):
         widest = max(widest, problem.first[variable + 1] - problem.first[variable])
-    cells = np.empty((2 * MAX_CELLS, problem.bits.shape[1]), np.int64)
-    table = np.empty((widest + 1, widest), np.int64)
-    scratch = _Scratch(cells, np.empty(len(cells), np.int64), np.zeros(4, np.int64), table)
+    scratch = _Scratch(
+        np.empty((2 * MAX_CELLS, problem.bits.shape[1]), np.int64),
+        np.empty(2 * MAX_CELLS, np.int64),
+        np.zeros(4, np.int64),
+        np.empty((widest + 1, MAX_CELLS), np.int64),
+        np.empty(MAX_CANDIDATES, np.int64),
+    )
 
     position, allowed = np.empty(count, np.int64), np.zeros(count, np.int64)
     allowed_keys, scores = np.empty(count, np.int64), np.empty(count, np.int64)
@@ -242,9 +276,11 @@ def search(problem: Problem, order: Array, turns: Array, parents: Array, halt: A
         refresh(variable)
 
     improved = True
-    while improved and not halt[0]:
+    while improved:
         improved = False
         for variable in turns:
+            if halt[0]:
+                break
             here = position[variable]
             low, high = _room(problem.barriers, position, variable)
             for link in range(problem.spans[variable], problem.spans[variable + 1]):
