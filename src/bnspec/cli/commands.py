@@ -27,7 +27,7 @@ def check(options: Namespace) -> int:
                     text.unreadable(place, str(given), "it holds no .bn file", "name a file or another folder")
                 )
             for path in paths:
-                outcome = compile_file(path, options.allow_read).run(explain=False)
+                outcome = compile_file(path, options.allow_read).run(explain=options.format == "json")
                 problems.add(*outcome.diagnostics)
                 reports += [outcome.report] * (options.format == "json")
     if options.format == "json":

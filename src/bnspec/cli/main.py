@@ -29,8 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int = getattr(commands, options.command)(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("bn: interrupted", file=sys.stderr)
-        return 130
+        print("bn: interrupted", file=sys.stderr, flush=True)
+        # An ordinary exit would wait for a thread that is still compiling a kernel.
+        os._exit(130)
     except BrokenPipeError:
         # Python flushes again at exit, and would complain there.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 from bnspec.compiler.vocabulary import Doubts
 from bnspec.diagnostics import Diagnostic, Span, names
-from bnspec.graphs.search import cycles
+from bnspec.graphs.search import cycles, strong_components
 from bnspec.syntax import tree
 
 # Where each edge is first written, in the order of the file.
@@ -28,7 +28,11 @@ def cycle_errors(edges: Edges) -> list[Diagnostic]:
 
 
 def disagreements(edges: Edges, headers: Mapping[str, tree.Cpt], doubts: Doubts) -> Iterator[Diagnostic]:
-    """Compare the edges with the headers of the tables. An edge that runs the wrong way is one mistake, not two."""
+    """Compare the edges with the headers of the tables.
+
+    An edge that runs the wrong way is one mistake and not two, and one on a cycle has been reported already.
+    """
+    component = strong_components(edges)
     parents = {child: {parent.text for parent in cpt.parents} for child, cpt in headers.items()}
     for child, cpt in headers.items():
         for parent in cpt.parents:
@@ -40,5 +44,5 @@ def disagreements(edges: Edges, headers: Mapping[str, tree.Cpt], doubts: Doubts)
                 yield names.parent_without_edge(parent.span, parent.text, child)
     for (tail, head), span in edges.items():
         is_reversed = head in parents.get(tail, ()) and (head, tail) not in edges
-        if head in headers and tail not in parents[head] and not is_reversed:
+        if head in headers and tail not in parents[head] and not is_reversed and component[tail] != component[head]:
             yield names.edge_without_parent(headers[head].header, tail, head, span)

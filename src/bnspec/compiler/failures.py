@@ -40,8 +40,8 @@ def _diagnostic(error: errors.QuestionError, span: Span | None) -> Diagnostic:
             return directives.no_rules(span)
         case errors.NotInGraphError():
             return directives.not_in_graph(span, error.variable)
-        case errors.UnfittableError():
-            return directives.cannot_fit(span, error.problem, error.advice)
+        case errors.MismatchError():
+            return directives.mismatch(span, error.problem, error.advice)
         case errors.ContradictionError():
             return directives.contradictory_knowledge(span, error.cycle)
     raise error

@@ -44,7 +44,7 @@ def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Sco
         (source, options, _), network, tables = all_steps(checked, structure, lambda: written.subject().tables)
         if not network.states:
             raise SpecError(
-                directives.cannot_fit(fit.span, "there is nothing to fit", "declare variables, or give `graph:`")
+                directives.mismatch(fit.span, "there is nothing to fit", "declare variables, or give `graph:`")
             )
         needed = {v for node in network.states if node not in tables for v in (node, *network.dag.parents[node])}
         each(source.vocabulary(False).variable, [tree.Name(v, fit.span) for v in network.dag.ordered(needed)])

@@ -148,9 +148,7 @@ class _NetworkBuilder:
                 add_edges(edges, ((parent, cpt.child) for parent in sound))
             elif len(sound) == len(cpt.parents):
                 compared[child] = cpt
-        # An edge that closes a cycle is the mistake, whatever the headers say about it.
-        cyclic = cycle_errors(edges)
-        self.structure.add(*(cyclic or disagreements(edges, compared, unsure)))
+        self.structure.add(*cycle_errors(edges), *disagreements(edges, compared, unsure))
         parents = Dag.from_edges(known, edges).parents
         return Dag(
             parents | {child: [p.text for p in cpt.parents if p.text in known] for child, (_, cpt) in headers.items()}

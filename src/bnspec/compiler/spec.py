@@ -18,7 +18,8 @@ from bnspec.questions.signature import Kind, Subject
 from bnspec.syntax import tree
 from bnspec.syntax.parser import on_one_line, parse_expression
 
-_REPORT_ORDER = (Subject.DATA, Subject.GRAPH, Subject.NETWORK, Subject.MINING, Subject.FILTER)
+# What was read comes first, and verdicts come before the raw rules that they judge.
+_REPORT_ORDER = (Subject.DATA, Subject.GRAPH, Subject.NETWORK, Subject.FILTER, Subject.MINING)
 
 
 class Outcome(NamedTuple):

@@ -32,5 +32,5 @@ def not_in_graph(span: Span | None, variable: str) -> Diagnostic:
     return Diagnostic("E506", message, "lower the mining's `min_support`, or name it in the filter's `order`", span)
 
 
-def cannot_fit(span: Span | None, problem: str, hint: str) -> Diagnostic:
+def mismatch(span: Span | None, problem: str, hint: str) -> Diagnostic:
     return Diagnostic("E507", problem, hint, span)

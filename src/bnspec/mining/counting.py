@@ -25,6 +25,7 @@ MEMO_SLOTS = 1 << 13
 _SHORT_ROW = 48
 _PLANES = 32
 _BLOCK = 16
+_STRETCH = 64 * _BLOCK
 # Scanning one row takes about as long as this many words of AND and popcount.
 _SCAN_COST = 60
 _OUTSIDE = 0xFFFFFFFF
@@ -168,6 +169,7 @@ def search(
     # An item's number inside the projection, with its share of a row's key in the upper half.
     local = np.full(frequent, _OUTSIDE, np.int64)
     names = np.empty(frequent + _BLOCK, np.uint32)
+    touched = np.zeros(frequent // _STRETCH + 1, np.bool_)
     for done in range(len(items)):
         item = items[done]
         mine = holders[bounds[item] : bounds[item + 1]]
@@ -175,7 +177,7 @@ def search(
         if halt[0] or used + item > len(out):
             return done
         base = used
-        width = _take_frequent(counts, item, min_count, names, out, used)
+        width = _take_pairs(rows, mine, item, scanned, touched, counts, min_count, names, out, used)
         for number in range(width):
             out[used + number, PARENT], out[used + number, ITEM], out[used + number, SIZE] = -1, names[number], 2
         used += width
@@ -202,7 +204,7 @@ def search(
                 if halt[0] or used + second > len(out):
                     return done
                 _count_triples(projected, bits, shifts, owners, second, counts)
-                found = _take_frequent(counts, second, min_count, siblings[0], out, used)
+                found = _take_frequent(counts, 0, second, min_count, siblings[0], 0, out, used)
                 _label(out, used, found, base + second, 3, siblings, 0, names)
                 used += found
                 if found > 1 and max_size > 3:
@@ -244,10 +246,41 @@ def _scan(rows: Array, index: Int, stop: Int, weight: Int, counts: Array) -> Int
 
 
 @helper
-def _take_frequent(counts: Array, length: Int, min_count: Int, items: Array, out: Array, used: Int) -> Int:
-    """Of the first `length` counts, list the frequent in `items`, with their counts in `out`. Then clear them."""
+def _take_pairs(
+    rows: Array,
+    mine: Array,
+    item: Int,
+    scanned: Int,
+    touched: Array,
+    counts: Array,
+    min_count: Int,
+    names: Array,
+    out: Array,
+    used: Int,
+) -> Int:
+    """With a great many items, reading every count for each would be quadratic, so only those in reach are read."""
+    if scanned * _STRETCH > item:
+        return _take_frequent(counts, 0, item, min_count, names, 0, out, used)
+    for holder in range(len(mine)):
+        index = np.int64(mine[holder]) + 1
+        while rows[index] != item:
+            touched[rows[index] // _STRETCH] = True
+            index += 1
     found = 0
-    for block in range(0, length, _BLOCK):
+    for stretch in range(item // _STRETCH + 1):
+        if touched[stretch]:
+            touched[stretch], first = False, stretch * _STRETCH
+            found = _take_frequent(counts, first, min(first + _STRETCH, item), min_count, names, found, out, used)
+    return found
+
+
+@helper
+def _take_frequent(
+    counts: Array, first: Int, last: Int, min_count: Int, items: Array, before: Int, out: Array, used: Int
+) -> Int:
+    """Clear some counts, adding the frequent to the `before` in `items` and `out`. Returns how many those now hold."""
+    found = before
+    for block in range(first, last, _BLOCK):
         # In sparse data most blocks hold nothing frequent, and this test is a few vector instructions.
         most = counts[np.uint64(block)]
         for offset in range(1, _BLOCK):
@@ -256,10 +289,10 @@ def _take_frequent(counts: Array, length: Int, min_count: Int, items: Array, out
             for offset in range(_BLOCK):
                 items[np.uint64(found)] = block + offset
                 found += int(counts[np.uint64(block + offset)] >= min_count)
-    for index in range(found):
+    for index in range(before, found):
         out[np.uint64(used + index), COUNT] = counts[items[index]]
-    for index in range(length):
-        counts[index] = 0
+    for index in range(first, last):
+        counts[np.uint64(index)] = 0
     return found
 
 

@@ -62,8 +62,9 @@ class Columnar(Set[T]):
         """Return the columns of nodes that a frame shows as items."""
 
     def top(self, most: int, keys: Iterable[Array] = ()) -> Self:
-        """Return the first members by falling `keys`, then alphabetically, without sorting the rest."""
+        """Return the first members by falling `keys`, then by size and name, without sorting the rest."""
         keys = [-np.nan_to_num(key.astype(float), nan=-np.inf, posinf=np.inf, neginf=-np.inf) for key in keys]
+        keys.append(self.tree.size[self.nodes if self.nodes.ndim == 1 else self.nodes[:, 0]])
         settled, tied = np.empty(0, np.intp), np.arange(len(self))
         for key in keys:
             if 0 <= (last := most - len(settled) - 1) < len(tied) - 1:

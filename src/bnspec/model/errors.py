@@ -59,7 +59,9 @@ class NotInGraphError(QuestionError):
         self.variable = variable
 
 
-class UnfittableError(QuestionError):
+class MismatchError(QuestionError):
+    """A model does not go with the data, or with the options, that it is given."""
+
     def __init__(self, problem: str, advice: str) -> None:
         super().__init__(f"{problem}; {advice}")
         self.problem, self.advice = problem, advice

@@ -12,7 +12,7 @@ from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.graphs.dag import Dag
 from bnspec.inference.network import MAX_TABLE_CELLS, Network, is_small
-from bnspec.model.errors import TooLargeError, UnfittableError, require_known
+from bnspec.model.errors import MismatchError, TooLargeError, require_known
 from bnspec.model.values import States, is_boolean
 
 
@@ -32,7 +32,7 @@ class FittedNetwork(Network):
             if not totals.all():
                 place = np.argwhere(totals == 0)[0][:-1]
                 where = ", ".join(f"{name} = {states[name][i]}" for name, i in zip(family, place, strict=False))
-                raise UnfittableError(
+                raise MismatchError(
                     f"no row has `{where or variable}`, so `{variable}` cannot be fitted", "give `prior: 1`"
                 )
             tables[variable] = weights / totals
@@ -64,5 +64,5 @@ def _declared(variable: str, in_data: Sequence[str], declared: Sequence[str], co
     if (translated < 0).any():
         state = in_data[codes[translated.argmin()]]
         problem = f"the data has `{variable} = {state}`, which is not among its declared states"
-        raise UnfittableError(problem, f'add the state to `var {variable}`, or read it as `missing: "{state}"`')
+        raise MismatchError(problem, f'add the state to `var {variable}`, or read it as `missing: "{state}"`')
     return np.asarray(translated)

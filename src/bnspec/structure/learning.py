@@ -11,7 +11,7 @@ from bnspec.data.store import Data
 from bnspec.graphs.dag import Dag
 from bnspec.graphs.pdag import Pair
 from bnspec.inference.network import Network
-from bnspec.model.errors import TooLargeError, require_known
+from bnspec.model.errors import MismatchError, TooLargeError, require_known
 from bnspec.model.progress import working
 from bnspec.model.values import Edge, OrderedSet, alphabetical, undirected
 from bnspec.structure.boss import SCREEN_ALPHA, boss
@@ -110,6 +110,9 @@ def given_graph(data: Data, among: Collection[str], options: "LearnOptions", dra
     is_learnt = drawn.is_learnt
     arrows = [] if is_learnt else [edge[:2] for edge in drawn.dag.edges()]
     require_known(data.states, *drawn.states)
+    for tail, head in arrows:
+        if (tail, head) in options.forbidden:
+            raise MismatchError(f"the graph has the edge `{tail} -> {head}`, which is forbidden", "keep one of the two")
     variables, knowledge = _prepare(data, [*among, *drawn.states], options, arrows)
     pairs = [*(edge[:2] for edge in drawn.dag.edges()), *knowledge.required]
     kept = [(a, b) for a, b in pairs if knowledge.allows(a, b) or knowledge.allows(b, a)]

@@ -68,9 +68,14 @@ def _guess_separator(text: str, path: Path, rectangular: bool) -> str:
     if kind == ".tsv":
         return "\t"
 
+    def lines_with(characters: str) -> int:
+        return sum(any(character in line for character in characters) for line in lines)
+
     def lines_split_by(candidate: str) -> int:
-        # Beside another separator, a comma between digits is a decimal comma.
-        beside = candidate == "," and (";" in sample or "\t" in sample)
+        if candidate == "|" and lines_with(",;\t") * 2 >= lines_with("|"):
+            return 0
+        # Beside a likely separator, a comma between digits is a decimal comma.
+        beside = candidate == "," and lines_with(";\t") * 2 >= lines_with(",")
         widths = Counter((_BETWEEN_DIGITS.sub("", line) if beside else line).count(candidate) for line in lines)
         del widths[0]
         return max(widths.values(), default=0) if rectangular else widths.total()

@@ -1,0 +1,93 @@
+"""Checks against the acceptance specs and public data that lie beside the checkout, and are no part of it."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bnspec
+from bnspec.compiler.pipeline import compile_file
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+BASKETS = json.loads((SHARED / "data/baskets/answers.json").read_text())
+
+
+def each_file(*patterns, leaving=()):
+    paths = [path for pattern in patterns for path in sorted(SHARED.glob(pattern)) if path.name not in leaving]
+    assert paths
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.name)
+
+
+def diagnostics(path):
+    return compile_file(path).run().diagnostics
+
+
+@each_file("acceptance/*.bn", "data/*.bn", leaving=["exercise.bn"])
+def test_spec_passes(path):
+    assert diagnostics(path) == []
+
+
+@each_file("acceptance/errors/*.bn")
+def test_exactly_the_marked_errors(path):
+    lines = enumerate(path.read_text(encoding="utf-8").splitlines(), start=1)
+    marked = [(number, line.partition("# error:")[2].split()) for number, line in lines if "# error:" in line]
+    found = diagnostics(path)
+    assert [error.line for error in found] == [number for number, _ in marked]
+    for error, (_, words) in zip(found, marked, strict=True):
+        assert all(word in f"{error.message} {error.hint}" for word in words)
+
+
+@each_file("acceptance/selection_bias.bn", "acceptance/six_rules.bn")
+@pytest.mark.parametrize("method", ["", "method: pc"])
+def test_sampled_spec_holds_for_95_of_100_seeds(path, method, tmp_path):
+    text = path.read_text(encoding="utf-8").replace("  context: R\n", f"  context: R\n{method}\n")
+    text = re.sub(r"(?m)^filter \w+ from \w+$", rf"\g<0> {{ {method} }}", text)
+    copy, held = tmp_path / path.name, 0
+    for seed in range(1, 101):
+        copy.write_text(text.replace("seed: 1", f"seed: {seed}"), encoding="utf-8")
+        held += not diagnostics(copy)
+    print(f"{path.name} {method}: {held} of 100")
+    assert held >= 95
+
+
+def baskets(case):
+    return bnspec.Data.baskets(next((SHARED / "data/baskets").glob(f"{case['dataset']}.*")))
+
+
+@pytest.mark.parametrize("case", BASKETS["itemsets"], ids=lambda case: case["dataset"])
+def test_itemset_counts(case):
+    sizes = np.bincount(bnspec.mine(baskets(case), min_count=case["min_count"]).itemsets.column("size"))
+    assert {str(size): count for size, count in enumerate(sizes) if count} == case["by_size"]
+
+
+@pytest.mark.parametrize("case", BASKETS["rules"], ids=lambda case: case["dataset"])
+def test_rule_counts(case):
+    data, options = baskets(case), {name: case[name] for name in ("min_count", "min_confidence")}
+    assert len(bnspec.mine(data, **options).rules) == case["all_consequents"]
+    assert len(bnspec.mine(data, **options, max_consequent=1).rules) == case["single_consequent"]
+
+
+@each_file("data/networks/*.bif.gz")
+def test_network_answers(path):
+    answers = json.loads(path.with_name(path.name.replace(".bif.gz", ".answers.json")).read_text())
+    spec = bnspec.load(path)
+    for case in answers["posteriors"]:
+        assert spec.network.posterior(case["target"], case["evidence"]) == pytest.approx(case["distribution"], abs=1e-9)
+    for case in answers["dsep"]:
+        assert spec.network.dsep(case["x"], case["y"], case["given"]) == case["separated"]
+    assert spec.ask("parameters()").value == answers["free_parameters"]
+    arrows = [edge.directed for edge in spec.ask("cpdag()").value]
+    assert {"directed": arrows.count(True), "undirected": arrows.count(False)} == answers["cpdag"]
+
+
+@each_file("formats/files/*.bif")
+def test_bif_from_other_tools(path):
+    expected = json.loads((SHARED / "formats/expected" / f"{path.name}.json").read_text())
+    if expected["outcome"] == "error":
+        with pytest.raises(bnspec.SpecError):
+            bnspec.load(path)
+        return
+    marginals = bnspec.load(path).network.marginals()
+    assert marginals == {name: pytest.approx(wanted, abs=1e-6) for name, wanted in expected["marginals"].items()}

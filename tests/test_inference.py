@@ -1,0 +1,149 @@
+import math
+import random
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+from models import RandomNetwork
+
+import bnspec
+from bnspec.inference import network
+
+
+@pytest.fixture(params=["fractions", "floats"])
+def close(request, monkeypatch):
+    """Choose the arithmetic, and return how closely it must agree."""
+    if request.param == "fractions":
+        return lambda found, wanted: isinstance(found, Fraction) and found == wanted
+    monkeypatch.setattr(network, "MAX_EXACT_VARIABLES", 0)
+    return lambda found, wanted: isinstance(found, float) and math.isclose(found, wanted, rel_tol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_probabilities_match_enumeration(seed, load, close):
+    rng = random.Random(seed)
+    model = RandomNetwork(rng, 5)
+    spec = load(model.text)
+    for _ in range(12):
+        (target, in_target), (given, in_given) = model.event(rng), model.event(rng)
+        do = {rng.choice(list(model.states)): "b"} if rng.random() < 0.3 else {}
+        question = f"P({target} | {given}{''.join(f', do({node} = b)' for node in do)})"
+        worlds = [(world, p) for world, p in model.worlds(do) if in_given(world)]
+        if total := sum(p for _, p in worlds):
+            assert close(spec.ask(question).value, sum(p for world, p in worlds if in_target(world)) / total), question
+        else:
+            with pytest.raises(bnspec.SpecError, match="cannot condition"):
+                spec.ask(question)
+
+
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.usefixtures("close")
+def test_mpe_and_map_match_enumeration_with_ties_to_the_first(seed, load):
+    rng = random.Random(seed)
+    model = RandomNetwork(rng, 5)
+    spec = load(model.text)
+    worlds = list(model.worlds())
+    observed = rng.choice(list(model.states))
+    state = max(worlds, key=lambda entry: entry[1])[0][observed]
+    others = [node for node in model.states if node != observed]
+    some = sorted(rng.sample(others, 2))
+    for asked, question in [
+        (others, f"mpe({observed} = {state})"),
+        (some, f"map({some[1]}, {some[0]} | {observed} = {state})"),
+    ]:
+        totals = Counter()
+        for world, p in worlds:
+            totals[tuple((node, world[node]) for node in asked)] += p * (world[observed] == state)
+        assert spec.ask(question).value == set(max(sorted(totals), key=totals.get))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_measures_and_independence_match_their_definitions(seed, load):
+    rng = random.Random(seed)
+    model = RandomNetwork(rng, 4)
+    spec, worlds = load(model.text), list(model.worlds())
+
+    def p(test):
+        return sum(weight for world, weight in worlds if test(world))
+
+    a, b = p(lambda w: w["V0"] == "a"), p(lambda w: w["V1"] == "a")
+    both = p(lambda w: w["V0"] == w["V1"] == "a")
+    definitions = {
+        "confidence": lambda: both / a,
+        "lift": lambda: both / (a * b),
+        "leverage": lambda: both - a * b,
+        "conviction": lambda: (1 - b) / (1 - both / a),
+        "sufficiency": lambda: (both / a) / ((b - both) / (1 - a)),
+        "necessity": lambda: (1 - both / a) / (1 - (b - both) / (1 - a)),
+    }
+    for name, definition in definitions.items():
+        found = spec.ask(f"{name}(V0 = a => V1 = a)").value
+        try:
+            assert found == definition()
+        except ZeroDivisionError:
+            assert found in (None, math.inf)
+
+    def mass(world, *nodes):
+        return p(lambda other: all(other[node] == world[node] for node in nodes))
+
+    factorises = all(
+        mass(w, "V0", "V1", "V2") * mass(w, "V2") == mass(w, "V0", "V2") * mass(w, "V1", "V2") for w, _ in worlds
+    )
+    assert spec.ask("independent(V0, V1 | V2)").value == factorises
+
+
+def test_python_api(load):
+    spec = load("""
+        var Rain, Wet
+        cpt Rain = 0.2
+        cpt Wet | Rain = noisy_or(0.5, leak: 0.2)
+    """)
+    assert spec.network.posterior("Rain", {"Wet": "true"}) == pytest.approx({"true": 3 / 7, "false": 4 / 7})
+    assert spec.network.marginals({"Rain": True}) == {
+        "Rain": {"true": 1, "false": 0},
+        "Wet": pytest.approx({"true": 0.6, "false": 0.4}),
+    }
+    assert not spec.network.dsep("Rain", "Wet")
+    with pytest.raises(ValueError, match="did you mean 'Rain'"):
+        spec.network.posterior("Rian")
+    with pytest.raises(ValueError, match="did you mean 'true'"):
+        spec.network.posterior("Rain", {"Wet": "tru"})
+
+
+def test_evidence_that_pulls_both_ways_does_not_underflow(load):
+    sensors = [f"S{i}" for i in range(1201)]
+    tables = "".join(f"cpt {sensor} | C {{\n true: 0.999\n false: 0.001\n}}\n" for sensor in sensors)
+    spec = load(f"var C, {', '.join(sensors)}\ncpt C = 0.5\n{tables}")
+    evidence = {sensor: index <= 600 for index, sensor in enumerate(sensors)}
+    assert spec.network.posterior("C", evidence)["true"] == pytest.approx(0.999, rel=1e-9)
+
+
+def test_an_event_over_many_variables_needs_no_joint_table(load):
+    coins = [f"C{i}" for i in range(200)]
+    spec = load(f"var {', '.join(coins)}\n" + "".join(f"cpt {coin} = 0.01\n" for coin in coins))
+    assert spec.ask(f"P({' or '.join(coins)})").value == pytest.approx(1 - 0.99**200, rel=1e-12)
+
+
+def test_a_query_too_large_for_memory_is_refused_with_its_size(load):
+    causes = [f"C{i}" for i in range(40)]
+    pairs = [(a, b) for a in causes for b in causes if a < b]
+    spec = load(
+        "".join(f"var {cause}\ncpt {cause} = 0.5\n" for cause in causes)
+        + "".join(f"var {a}{b}\ncpt {a}{b} | {a}, {b} = noisy_or(0.5, 0.5, leak: 0.1)\n" for a, b in pairs)
+    )
+    with pytest.raises(bnspec.SpecError, match=f"{2**40:,} cells"):
+        spec.ask(f"P(C0 | {', '.join(a + b for a, b in pairs)})")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_samples_follow_the_network_and_ignore_the_order_of_statements(seed, load):
+    model = RandomNetwork(random.Random(seed), 4)
+    spec = load(model.text + "data d = sample(40000, seed: 7)")
+    shuffled = load(
+        "data d = sample(40000, seed: 7)\n" + "".join(f"var {part}" for part in model.text.split("var ")[:0:-1])
+    )
+    for world, p in model.worlds():
+        question = f"count({', '.join(f'{node} = {state}' for node, state in world.items())}) in d"
+        count = spec.ask(question).value
+        assert abs(count - 40000 * p) <= 4.5 * math.sqrt(40000 * p * (1 - p))
+        assert shuffled.ask(question).value == count
