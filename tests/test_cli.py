@@ -2,12 +2,16 @@ import csv
 import json
 import os
 import re
+import select
+import signal
 import string
 import subprocess
 import sys
+import time
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bnspec
@@ -167,3 +171,29 @@ def test_every_locale_has_every_phrase_with_the_same_fields():
 
     folder = Path(bnspec.__file__).parent / "emit" / "locales"
     assert all(shape(path) == shape(folder / "en.toml") for path in folder.iterdir())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_long_work_shows_progress_on_a_terminal_and_stops_on_ctrl_c(write):
+    import pty
+
+    rows = (np.flatnonzero(row) for row in np.random.default_rng(1).random((100_000, 80)) < 0.6)
+    write("".join(" ".join(map(str, row.tolist())) + "\n" for row in rows), "dense.dat")
+    write('data d = baskets("dense.dat")\nmine m from d {\n min_support: 2%\n limit: 1000000000\n}')
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "bnspec", "run", "model.bn", "-o", "report.txt"]
+    process = subprocess.Popen(command, stderr=terminal, env={**os.environ, "TERM": "xterm", "COLUMNS": "100"})
+    try:
+        os.close(terminal)
+        shown, deadline = b"", time.monotonic() + 40
+        while b"mining itemsets" not in shown:
+            assert (
+                select.select([screen], [], [], max(deadline - time.monotonic(), 0))[0] and time.monotonic() < deadline
+            )
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(15) == 130
+    finally:
+        process.kill()
+    os.close(screen)
+    assert not Path("report.txt").exists()

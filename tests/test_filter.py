@@ -131,6 +131,7 @@ data d {{
 filter f from m {{ order: Z, A, B }}""")
     found = spec["f"].finding("A", "B")
     assert (found.verdict, found.simpson, found.raw.is_positive) == ("direct", True, False)
+    assert "Simpson's paradox" in bn("run", "model.bn")[1]
     assert "Simpson's paradox" in bn("ask", "model.bn", "verdict(A => B) in f")[1]
 
 
@@ -197,3 +198,17 @@ def test_results_ignore_the_order_of_rows_and_columns():
         return checked.rules.to_frame().rows(), list(checked.graph.edges())
 
     assert run(frame) == run(frame.reverse().select(frame.columns[::-1]))
+
+
+@pytest.mark.parametrize("extras", [0, 5])
+def test_a_mediator_is_not_mistaken_for_basket_size(extras):
+    rng = np.random.default_rng(2)
+    columns = {"A": rng.random(20000) < 0.4}
+    for cause, effect in ("AB", "BC"):
+        columns[effect] = rng.random(20000) < np.where(columns[cause], 0.7, 0.1)
+    frame = pl.DataFrame(columns | {f"X{i}": rng.random(20000) < 0.02 for i in range(extras)})
+    data = Data.onehot(frame.filter(pl.any_horizontal(pl.all())) if extras else frame)
+    checked = bnspec.filter_rules(bnspec.mine(data, min_support=0.01, min_confidence=0), order=["A", "B", "C"])
+    assert "B" in checked.finding("A", "C").adjustment.given
+    assert checked.finding("A", "C").verdict == "redundant"
+    assert all(any(found.adjustment) for found in checked.findings.values() if found.is_explained)

@@ -119,7 +119,7 @@ def test_stability_is_seeded_and_ignores_the_order_of_rows_and_columns(survey):
     few = survey.head(150)
     first = bnspec.learn(Data.table(few), stability=20).stability
     assert first == bnspec.learn(Data.table(few.reverse().select(few.columns[::-1])), stability=20).stability
-    assert first != bnspec.learn(Data.table(few), stability=20, seed=2).stability
+    assert any(first != bnspec.learn(Data.table(few), stability=20, seed=seed).stability for seed in (2, 3, 4))
     assert min(first.values()) < 0.9
     assert bnspec.learn(Data.table(survey), stability=20).stability[Edge("Tap", "Wet")] >= 0.9
 

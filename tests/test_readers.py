@@ -59,6 +59,7 @@ FORMS = {
     "separator rows": lambda rows: ",,\n" + text(rows, ending="\n,,\n"),
     "padding": lambda rows: text(padded(rows)),
     "empty first column": lambda rows: text([["", *row] for row in rows]),
+    "no-break spaces": lambda rows: text(rows).replace(" ", "\xa0"),
     "mixed accents": lambda rows: text(rows).replace("Pão", unicodedata.normalize("NFD", "Pão"), 1),
 }
 
@@ -79,11 +80,11 @@ def test_each_form_reads_as_the_clean_file(layout, form, write):
 
 @pytest.mark.parametrize("title", ["Sales report\n", "Sales, by till\n\n", "Sales,,,,\nExported 1 May,,,,\n,,,,\n"])
 @pytest.mark.parametrize("layout", ["orders", "onehot", "table"])
-def test_title_rows_are_left_out_and_reported(layout, title, write):
+def test_title_and_footer_rows_are_left_out_and_reported(layout, title, write):
     rows, options = LAYOUTS[layout]
-    data = getattr(Data, layout)(write(title + text(rows), "data.csv"), **options)
+    data = getattr(Data, layout)(write(title + text(rows) + "\nEnd of report\n", "data.csv"), **options)
     assert contents(data) == CLEAN
-    assert data.notes[0].key == "title_rows"
+    assert [note.key for note in data.notes[:2]] == ["title_rows", "footer_rows"]
 
 
 def workbook(path, **sheets):
@@ -216,6 +217,8 @@ NAMED = {"id": "Order", "item": "Product"}
     [
         ("baskets", "Tea,Milk\n1,0\n0,1\n1,1\n", {}, "0/1 matrix.*`onehot`"),
         ("baskets", "1,0,0\n0,1,1\n1,1,0\n", {}, "0/1 matrix"),
+        ("baskets", "bread,milk,tea\n2,0,1\n0,3,0\n", {}, "matrix of numbers.*quantities"),
+        ("baskets", "['a', 'b']\n['a']\n", {}, "Python lists"),
         ("baskets", ORDERS, {}, "order table.*`orders"),
         ("baskets", "a;b,c\nd,e;f\n", {}, "separator could be.*separator:"),
         ("baskets", "tea milk\nmilk bread\n", {}, "separator could be space"),
@@ -272,3 +275,21 @@ def test_items_that_differ_only_in_case_get_a_warning(write, bn):
     assert "warning[W601]: `Tea` and `tea` differ only in letter case" in err
     with pytest.warns(UserWarning, match="letter case"):
         Data.baskets("b.csv")
+
+
+def test_baskets_as_other_programs_save_them(write):
+    pd.DataFrame(BASKETS).to_csv("indexed.csv")
+    assert contents(Data.baskets("indexed.csv")) == CLEAN
+    cells = "".join(f'{number},"{",".join(basket)}"\n' for number, basket in enumerate(BASKETS))
+    assert contents(Data.baskets(write("TID,Items\n" + cells, "cells.csv"), id="TID")) == CLEAN
+    assert contents(Data.baskets([[*basket, pd.NA] for basket in BASKETS])) == CLEAN
+
+
+def test_tables_that_only_look_ambiguous(write):
+    assert Data.table(pl.DataFrame({"P": [1.125, 900.0]}), bins={"P": 2}).states["P"] == ("1.125", "900")
+    assert list(Data.onehot(write("x,y\n1,0\n0,1\n", "a.csv")).states) == ["x", "y"]
+    assert list(Data.table(write("Shop,Loja 1\n\nSmoker,Cough\n" + "yes,no\nno,yes\n" * 3, "b.csv")).states) == [
+        "Smoker",
+        "Cough",
+    ]
+    assert [note.key for note in Data.onehot(write("a,b\nx,\n,\nx,x\n", "c.csv")).notes] == ["blank_rows"]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bnspec.cli.progress import showing_progress
+from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_file
 from bnspec.compiler.spec import Outcome, Spec
 from bnspec.diagnostics import Diagnostic, Problems, Source, Span, text
@@ -65,8 +66,10 @@ def convert(options: Namespace) -> int:
     with showing_progress():
         spec = compile_file(options.file, options.allow_read)
         problems.add(*spec.diagnostics)
-        with problems:
-            document = write_bn(spec.network, spec.title if spec.title != options.file.name else None)
+        with problems, located(Span(Source(str(options.file), ""), 0, 0)):
+            document = write_bn(
+                spec.network, spec.title if spec.title != options.file.name else None, spec.descriptions
+            )
     problems.add(*spec.warnings)
     if not problems.failed:
         with atomically(options.output) as temporary:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bnspec.compiler.environment import Scope
 from bnspec.compiler.events import EventReader, as_name, not_a
 from bnspec.compiler.failures import located
-from bnspec.compiler.operators import Unknown, kind_of
+from bnspec.compiler.operators import Unknown, kind_of, require_comparable
 from bnspec.diagnostics import SpecError, all_steps, each, names, questions, text
 from bnspec.diagnostics.phrasing import counted
 from bnspec.model.errors import require_disjoint
@@ -125,6 +125,8 @@ class _Binder:
             require_disjoint(*found)
         if Takes.MEMBER in takes and kind_of(found[0]) is Kind.DATA:
             raise not_a("a set", written[0], "to look for an item, write `count(Item) in NAME > 0`")
+        if Takes.MEMBER in takes:
+            require_comparable(found[0], found[1:], written[1].span)
         return found
 
     def given(self) -> Conditions:

@@ -117,8 +117,7 @@ class EventReader:
             ):
                 return equal[0]
             text = str(value) if is_constant else text
-        # A yes/no column was read as true/false, whatever its spelling.
-        if self.vocabulary.data is not None and is_boolean(states) and (truth := spellings.truth(text)) is not None:
+        if self.vocabulary.any_spelling and is_boolean(states) and (truth := spellings.truth(text)) is not None:
             return TRUE if truth else FALSE
         raise SpecError(names.unknown_state(expression.span, variable, text, states))
 

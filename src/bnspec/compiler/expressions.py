@@ -4,7 +4,7 @@ A dry walk makes every check but calls no function and reads no data: each call 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from bnspec.compiler import calls
 from bnspec.compiler.environment import Environment, Scope
 from bnspec.compiler.events import EventReader, as_name, not_a
-from bnspec.compiler.operators import Unknown, calculate, in_order, kind_of, rounds_to, same
+from bnspec.compiler.operators import Unknown, calculate, in_order, kind_of, require_comparable, rounds_to, same
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.diagnostics import SpecError, each, names, questions, text
 from bnspec.model.values import Edge, OrderedSet, Rule, Verdict, item_of, undirected
@@ -252,6 +252,8 @@ class Evaluator:
         if one and other and one is not other and Kind.NONE not in (one, other):
             hint = _HINTS.get((one, other)) or _HINTS.get((other, one), "compare values of the same kind")
             raise SpecError(questions.wrong_kind(second.span, one, other, hint))
+        if isinstance(values[1], Set):
+            require_comparable(values[0], values[1], second.span)
         return (values[0], values[1]) if first is left else (values[1], values[0])
 
     def _step(self, expression: Expression) -> Fraction:

@@ -60,7 +60,7 @@ def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Sco
             return written.vocabulary(dry)
         if dry:
             raise SpecError
-        return Vocabulary(structure().states)
+        return Vocabulary(structure().states, any_spelling=True)
 
     def summary(_: bool) -> Section:
         return summaries.fit_section(fit.source.text, subject(), checked()[1].prior)

@@ -2,11 +2,13 @@
 
 import math
 import operator
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from fractions import Fraction
+from itertools import islice
 from typing import Any, NamedTuple
 
-from bnspec.model.values import Edge, Number, Rule, State, Verdict, equal, ratio, round_half_up
+from bnspec.diagnostics import Span, SpecError, questions
+from bnspec.model.values import Edge, Family, Independence, Number, Rule, State, Verdict, equal, ratio, round_half_up
 from bnspec.questions.signature import Kind
 
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -28,6 +30,7 @@ _KINDS: list[tuple[Any, Kind]] = [
     (str | State, Kind.NAME),
     (Rule, Kind.RULE),
     (Edge, Kind.EDGE),
+    (Independence | Family, Kind.INDEPENDENCE),
     (Mapping, Kind.DISTRIBUTION),
     (Set, Kind.SET),
     (type(None), Kind.NONE),
@@ -44,6 +47,20 @@ def kind_of(value: object) -> Kind | None:
     if isinstance(value, Unknown):
         return value.kind
     return next((kind for types, kind in _KINDS if isinstance(value, types)), Kind.DATA)
+
+
+def require_comparable(collection: object, members: Iterable[object], span: Span) -> None:
+    """A member of the wrong kind would never be found, and `not contains` or `!=` would pass without checking."""
+    held = {kind_of(member) for member in islice(collection, 100)} if isinstance(collection, Set) else set()
+    for kind in map(kind_of, islice(members, 100)):
+        if len(held) == 1 and kind and kind not in held:
+            wanted = str(*held)
+            hint = (
+                "assert the `dsep` itself"
+                if Kind.INDEPENDENCE in held
+                else "write `A -> B`, `A => B` or `{A, B}` to match"
+            )
+            raise SpecError(questions.wrong_kind(span, f"{wanted} as a member", kind, hint))
 
 
 def calculate(left: Number | None, symbol: str, right: Number | None) -> Number | None:

@@ -63,6 +63,8 @@ class _Plain:
                 return word == "true"
             case tree.Name() | tree.Number() if not self._numeric and (name := as_name(expression)):
                 return name.text
+            case tree.Not() | tree.Logic() | tree.Rule():
+                raise not_a("a value for this option", expression, "list names or items, separated by commas")
             case tree.Set(members):
                 return self.several(members)
             case tree.Compare(left, "=", right):

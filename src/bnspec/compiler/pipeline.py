@@ -1,6 +1,7 @@
 """From a path to a `Spec`: every phase of the compiler, in order."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -76,6 +77,8 @@ class _Compiler:
         if models and models[0].options:
             from bnspec.compiler.settings import ModelOptions
 
+            # If the options are at fault, so may the tolerance be, and no row should be blamed for that.
+            unit = unit._replace(tolerance=Fraction(1, 10))
             with self._problems:
                 settings = read_options(ModelOptions, models[0].options, models[0].span, environment)
                 unit = unit._replace(tolerance=settings.tolerance, locale=settings.locale)

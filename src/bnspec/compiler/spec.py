@@ -60,6 +60,11 @@ class Spec:
         """What the data that has been read so far gave cause for."""
         return self._environment.warnings
 
+    @property
+    def descriptions(self) -> dict[str, str]:
+        declared = (v for statement in self._statements if isinstance(statement, tree.Var) for v in statement.variables)
+        return {name.text: label for name, label in declared if label}
+
     def __getitem__(self, name: str) -> Any:
         """Return the data set, graph, mining or filter of this name, running it if need be."""
         return self._environment.scopes[name].subject()

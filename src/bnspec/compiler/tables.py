@@ -54,6 +54,8 @@ class TableBuilder:
                 return self._from_condition(conditions)
             case tree.Entries((tree.Call(tree.Name("noisy_or")) as call,)):
                 return self._from_noisy_or(call)
+            case tree.Entries((tree.Call(function),)) if cpt.parents:
+                raise SpecError(names.unknown(function.span, "kind of table", function.text, ["noisy_or"]))
             case tree.Entries() if cpt.parents:
                 raise SpecError(tables.rows_needed(cpt.body.span, self._child, self._parents))
         return np.asarray(np.tile(self._array(self._row(cpt.body)), [*self._shape, 1]))
@@ -133,6 +135,8 @@ class TableBuilder:
     def _from_condition(self, conditions: Sequence[tree.Expression]) -> Array:
         self._require_true_false("when", self._cpt.child)
         event = self._reader.events(conditions)
+        if not all(self._shape):
+            raise SpecError
         for variable in variables_of(event):
             if variable not in self._parents:
                 named = (p for c in conditions for p in tree.walk(c) if isinstance(p, tree.Name) and p.text == variable)

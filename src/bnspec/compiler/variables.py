@@ -35,6 +35,8 @@ def _expand(written: tree.Expression | tree.Range, environment: Environment) -> 
             return [name]
         case tree.Number(value) if value.denominator == 1 and written.step == 1:
             return [str(value)]
+        case tree.Set():
+            raise not_a("a state", written, "list the states without braces")
         case tree.Range(first, last, span):
             low, high = each(lambda bound: whole(environment, bound), (first, last))
             if low > high:

@@ -35,10 +35,14 @@ class Vocabulary(NamedTuple):
     doubts: Doubts = Doubts()
     data: "Data | None" = None
     noun: str = "variable"
+    # Set where variables come from data, whose yes/no columns were read as true/false however they were spelt.
+    any_spelling: bool = False
 
     @classmethod
     def of_data(cls, data: "Data") -> "Vocabulary":
-        return cls(data.states, data=data, noun="variable" if data.layout in ("table", "sample") else "item")
+        return cls(
+            data.states, data=data, any_spelling=True, noun="variable" if data.layout in ("table", "sample") else "item"
+        )
 
     def variable(self, name: tree.Name) -> str:
         if name.text in self.states:

@@ -44,4 +44,5 @@ def opened(path: Path) -> Iterator[Any]:
             yield stream
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or str(error)
-        raise SpecError(text.unreadable(None, str(path), reason, "check that it is whole and can be read")) from None
+        hint = "check the path" if isinstance(error, FileNotFoundError) else "check that it is whole and can be read"
+        raise SpecError(text.unreadable(None, str(path), reason, hint)) from None

@@ -30,6 +30,8 @@ PLAIN_WORK = 5_000
 # Below this many entries, starting threads costs more than they save.
 PARALLEL_WORK = 60_000
 
+_WAKE_SECONDS = 0.1
+
 _new_helpers: list[Callable[..., Any]] = []
 _compiling = Lock()
 
@@ -72,8 +74,14 @@ def in_parallel(function: Callable[[T], R], tasks: Iterable[T], threads: int, ha
     """Map on threads, in order. On an error or Ctrl-C, `halt[0]` is set so that running kernels return early."""
     if threads == 1:
         return [function(task) for task in tasks]
+    from concurrent.futures import FIRST_EXCEPTION, wait
+
     futures = [_pool(os.getpid()).submit(function, task) for task in tasks]
     try:
+        # polars replaces the handler of Ctrl-C with one that restarts an endless wait, so this one wakes often.
+        while (finished := wait(futures, _WAKE_SECONDS, FIRST_EXCEPTION)).not_done:
+            for future in finished.done:
+                future.result()
         return [future.result() for future in futures]
     except BaseException:
         if halt is not None:

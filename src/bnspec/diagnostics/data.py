@@ -111,3 +111,7 @@ def first_cell_looks_like_id(place: str) -> Diagnostic:
 
 def no_rows_match(span: Span) -> Diagnostic:
     return Diagnostic("E619", f"no row has `{span.text}`", "loosen the condition", span)
+
+
+def nested_column(name: str) -> Diagnostic:
+    return Diagnostic("E620", f"the column `{name}` holds lists", "read it with `baskets`, or explode it first")

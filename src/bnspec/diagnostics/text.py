@@ -9,10 +9,12 @@ from bnspec.diagnostics.spans import Span
 
 _LOOKALIKES = {
     **dict.fromkeys("“”„‘’'«»`", 'put a name in straight double quotes: "whole milk"'),
-    **dict.fromkeys("[]", "write a set in braces: `{A, B}`"),
+    **dict.fromkeys("[]", "a row of probabilities needs no brackets, a call takes `( )`, and a set takes `{ }`"),
     **dict.fromkeys("!~", "write `not`"),
     **dict.fromkeys("&∧", "write `and`"),
     **dict.fromkeys("−–—", "write a plain `-`"),
+    "∣": "write a plain `|`",
+    "×": "write `*`",
     "∨": "write `or`",
     "≥": "write `>=`",
     "≤": "write `<=`",
@@ -51,8 +53,9 @@ def keyword_as_name(span: Span) -> Diagnostic:
 
 def not_a_statement(span: Span, keywords: Collection[str]) -> Diagnostic:
     hint = suggestion(span.text, keywords, "start with a keyword such as `var`, `cpt`, `data`, `mine` or `ask`")
-    if span.text == "}":
-        hint = "remove it: no block is open here"
+    if len(keywords) == 1:
+        hint = f"start the line with {listing(keywords)}"
+    hint = {"}": "remove it: no block is open here", "/": "a comment starts with `#`"}.get(span.text, hint)
     return Diagnostic("E106", f"a statement cannot start with `{span.text}`", hint, span)
 
 

@@ -34,6 +34,9 @@ def read_bif(source: Source, problems: Problems) -> list[tree.Statement]:
         problems.add(text.malformed(span, "this file ends too soon" if at_end else "this is not valid BIF", hint))
         return [tree.Broken("use", (), span)]
     statements: list[tree.Statement] = []
+    if not any(block.data == "variable" for block in blocks):
+        problems.add(text.malformed(Span(source, 0, 0), "this file declares no variable", "check that it is whole"))
+        return [tree.Broken("use", (), Span(source, 0, 0))]
     for block in blocks:
         names = [_name(source, part) for part in block.children if getattr(part, "type", "") in ("WORD", "STRING")]
         if block.data != "network":

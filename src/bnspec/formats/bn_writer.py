@@ -1,17 +1,22 @@
 """Writing a network as a `.bn` file that reads back to the same numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import product
 from typing import Any
 
 from bnspec.inference.network import Network
 from bnspec.model import notation
+from bnspec.model.errors import MismatchError
 from bnspec.model.values import BOOLEAN
 
 
-def write_bn(network: Network, title: str | None = None) -> str:
-    variables = [_variable(name, states) for name, states in network.states.items()]
+def write_bn(network: Network, title: str | None = None, descriptions: Mapping[str, str] | None = None) -> str:
+    """Raises `MismatchError` for a name that a `.bn` file cannot hold."""
+    for name in (name for variable, states in network.states.items() for name in (variable, *states)):
+        if "\n" in name or "\r" in name:
+            raise MismatchError(f"the name {name!r} holds a line break, which a .bn file cannot", "mend it in the data")
+    variables = [_variable(name, states, (descriptions or {}).get(name)) for name, states in network.states.items()]
     edges = [
         f"edge {', '.join(map(notation.name, parents))} -> {notation.name(node)}"
         for node, parents in network.dag.parents.items()
@@ -22,8 +27,9 @@ def write_bn(network: Network, title: str | None = None) -> str:
     return "\n".join("".join(f"{line}\n" for line in lines) for lines in parts if lines)
 
 
-def _variable(name: str, states: tuple[str, ...]) -> str:
-    return f"var {notation.name(name)}" + ("" if states == BOOLEAN else f": {', '.join(map(notation.state, states))}")
+def _variable(name: str, states: tuple[str, ...], description: str | None) -> str:
+    head = f"var {notation.name(name)}" + (f" as {notation.quoted(description)}" if description else "")
+    return head if states == BOOLEAN else f"{head}: {', '.join(map(notation.state, states))}"
 
 
 def _table(network: Network, node: str) -> Iterator[str]:

@@ -28,6 +28,7 @@ class Kind(StrEnum):
     SET = "a set"
     RULE = "a rule"
     EDGE = "an edge"
+    INDEPENDENCE = "a statement of independence"
     DISTRIBUTION = "a distribution"
     VERDICT = "a verdict"
     DATA = "a data set"

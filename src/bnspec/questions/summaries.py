@@ -83,12 +83,25 @@ def filter_section(name: str, source: str, filtering: "Filtering") -> Section:
     tally = {verdict: count for verdict, count in rules.tally().items() if count}
     blocks: list[Block] = [Sentence("rules_in", count=len(rules), source=Text(source))]
     if tally:
-        rows = [(v, count, Sentence(f"meaning_{v}"), Sentence(f"advice_{v}")) for v, count in tally.items()]
+        rows: list[Any] = [(v, count, Sentence(f"meaning_{v}"), Sentence(f"advice_{v}")) for v, count in tally.items()]
         blocks.append(Table(("verdict", "rules", "meaning", "advice"), rows))
     for key, verdicts in _GROUPS.items():
         if len(group := _one_rule_an_itemset(rules.having(*verdicts), filtering)):
             table = columnar_table(group, View(sort="lift"))
             blocks += [Heading(Sentence(f"group_{key}")), table if len(verdicts) > 1 else _without(table, "verdict")]
+    if flipped := [found for found in filtering.findings.values() if found.simpson]:
+        rows = [
+            (
+                Items([f.a, f.b]),
+                Interval(*f.raw[:3]),
+                held_fixed(f.adjustment, most=3),
+                Interval(*f.adjusted[:3]),
+                f.verdict,
+            )
+            for f in flipped[: View().rows]
+        ]
+        columns = ("pair", "raw_odds_ratio", "held_fixed", "odds_ratio", "verdict")
+        blocks += [Heading(Sentence("group_simpson")), Table(columns, rows, len(flipped))]
     blocks += [Heading(Sentence("group_method")), *_method(filtering)]
     facts = {"rules": len(rules), "verdicts": {str(verdict): count for verdict, count in tally.items()}}
     return Section("filter", name, facts, blocks)

@@ -23,6 +23,8 @@ def reason(found: "Finding", several: bool) -> Remarks:
         remarks.append(Sentence("explained_by", given=held_fixed(found.adjustment, most=3)))
     elif found.twins:
         remarks.append(_twins("reason_twins", *found.twins))
+    elif found.verdict is Verdict.INCONCLUSIVE and found.adjusted.odds is None:
+        remarks.append(Sentence("reason_incomparable" + "_sized" * found.adjustment.sized))
     elif found.verdict is not Verdict.DIRECT and not found.opposite_signs:
         remarks.append(Sentence(f"reason_{found.verdict}"))
     if found.shaky:

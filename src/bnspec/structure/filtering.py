@@ -62,7 +62,8 @@ class Filtering:
                 raise NotInGraphError(variable)
         a, b = sorted((antecedent, consequent), key=alphabetical)
         found = self.findings.get((a, b)) or self._find(a, b)
-        backwards = found.verdict is Verdict.DIRECT and not self.knowledge.allows(cause, effect)
+        allows = self.knowledge.allows
+        backwards = found.verdict is Verdict.DIRECT and allows(effect, cause) and not allows(cause, effect)
         return found._replace(a=antecedent, b=consequent, verdict=Verdict.REVERSED if backwards else found.verdict)
 
     def weakest(self, rule: Rule) -> Finding:

@@ -45,9 +45,11 @@ class PairTable:
         self._cell = 2 * ~has_a + ~has_b
         self._comparable = self._counts
         if widest.sized:
-            self._beside_pair = self._states[BASKET_SIZE] - sum(self._present(variable) for variable, _ in pair)
+            beside_pair = self._states[BASKET_SIZE] - sum(self._present(variable) for variable, _ in pair)
+            # Always without all of the widest set, or a variable that is let go would come back in as basket size.
+            self._others = np.asarray(beside_pair - sum(map(self._present, widest.given)))
             # Without the pair some baskets would be too small to be recorded, so one of their cells is empty by design.
-            self._comparable = self._counts * (self._beside_pair >= data.smallest_basket)
+            self._comparable = self._counts * (beside_pair >= data.smallest_basket)
 
     def whole(self) -> Array:
         """Return the one table of all the rows, as mining saw them."""
@@ -63,7 +65,7 @@ class PairTable:
         for number, cells in enumerate(tables.tolist()):
             members = np.flatnonzero(numbers == number)
             states = [item_of(z, self._data.states[z][self._states[z][members[0]]]) for z in adjustment.given]
-            sizes = self._others(adjustment)[members].tolist() if adjustment.sized else None
+            sizes = self._others[members].tolist() if adjustment.sized else None
             found.append(Stratum(states, sizes and (min(sizes), max(sizes)), Cells(*cells)))
         return [stratum for stratum in found if stratum.cells.total]
 
@@ -81,14 +83,11 @@ class PairTable:
     def _stratify(self, adjustment: Adjustment) -> tuple[Array, Array]:
         columns, weights = [self._states[variable] for variable in adjustment.given], self._comparable
         if adjustment.sized:
-            others = self._others(adjustment)
+            others = self._others
             growth = np.log(np.maximum(others, _EXACT_SIZES) / _EXACT_SIZES) / math.log(_BIN_GROWTH)
             columns.append(np.minimum(others, _EXACT_SIZES) + growth.astype(int))
         numbers, count = group(columns, len(weights))
         return numbers, np.bincount(4 * numbers + self._cell, weights, 4 * count).astype(np.int64).reshape(count, 4)
-
-    def _others(self, adjustment: Adjustment) -> Array:
-        return np.asarray(self._beside_pair - sum(map(self._present, adjustment.given)))
 
     def _present(self, variable: str) -> Array | int:
         """How much this variable adds to the size of a basket."""

@@ -95,6 +95,8 @@ class Judge:
 
         if verdict is Verdict.INDIRECT:
             how, shown = self._shrink(pair.table, raw, explaining[-1], adjusted[explaining[-1]])
+            # With nothing else held fixed, what explains it is that baskets too small to record were left out.
+            how = how if how.given else how._replace(sized=True)
         else:
             how, shown = max(adjusted.items(), key=lambda entry: (entry[1].p, entry[0].sized))
         simpson = self._is_reversal(raw, adjusted[plain], strata)
@@ -118,7 +120,9 @@ class Judge:
 
         def still_explaining(options: list[Adjustment]) -> list[tuple[Adjustment, Estimate]]:
             found = [(option, self._corrected(option, mantel_haenszel(table.tables(option)))) for option in options]
-            kept = [entry for entry in found if self._explains(raw, entry[1])]
+            # A smaller set that turns the association round has not explained it.
+            vanished = not shown.clears(NEGLIGIBLE)
+            kept = [(o, e) for o, e in found if self._explains(raw, e) and not (vanished and e.clears(NEGLIGIBLE))]
             return sorted(kept, key=lambda entry: entry[1].furthest(raw.is_positive))
 
         def without(variable: str) -> Adjustment:
@@ -128,7 +132,7 @@ class Judge:
         for option, _ in still_explaining([without(variable) for variable in spare]):
             variable = next(name for name in spare if name not in option.given)
             how, shown = next(iter(still_explaining([without(variable)])), (how, shown))
-        return next(iter(still_explaining([how._replace(sized=False)] * how.sized)), (how, shown))
+        return next(iter(still_explaining([how._replace(sized=False)] * (how.sized and bool(how.given)))), (how, shown))
 
     def _has_opposite_signs(self, strata: Array) -> bool:
         """The common odds ratio averages such strata away. A G-test does not."""

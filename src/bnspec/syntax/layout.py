@@ -1,6 +1,7 @@
 """Tokens to logical lines and the blocks that they open."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from lark import Token
 
@@ -9,6 +10,8 @@ STATEMENT_KEYWORDS = (
     *("model", "let", "var", "edge", "cpt", "graph", "use", "data", "mine", "filter", "learn", "fit"),
     *("ask", "assert", "exercise", "require"),
 )
+_LOOKAHEAD = 500
+_BLOCK_OWNERS = ("model", "cpt", "graph", "data", "mine", "filter", "learn", "fit", "exercise")
 _OPENING_WORDS = frozenset(STATEMENT_KEYWORDS + PART_KEYWORDS)
 # After one of these a `{` opens a block. Anywhere else it opens a set.
 _BEFORE_BLOCK = frozenset({"NAME", "STRING", "NUMBER", "RPAR", "RBRACE", "MODEL", "EXERCISE"})
@@ -49,9 +52,9 @@ def lay_out(tokens: list[Token]) -> list[Line]:
 
     for index, token in enumerate(tokens):
         if token.type == "NEWLINE":
-            if _opens_statement(tokens[index + 1 : index + 3]):
+            if opens_statement(tokens[index + 1 : index + 3]):
                 end_line()
-                while owners and (owners[-1].first != "exercise" or tokens[index + 1] == "exercise"):
+                while owners and not _goes_on(owners, tokens, index):
                     owners.pop()
             elif not line.open_brackets and not (line.tokens and line.tokens[-1].type == "COMMA"):
                 end_line()
@@ -72,8 +75,20 @@ def lay_out(tokens: list[Token]) -> list[Line]:
     return top
 
 
-def _opens_statement(tokens: list[Token]) -> bool:
+def opens_statement(tokens: list[Token]) -> bool:
     return len(tokens) == 2 and tokens[0] in _OPENING_WORDS and tokens[1].type not in _AFTER_NAME
+
+
+def _goes_on(owners: list[Line], tokens: list[Token], index: int) -> bool:
+    """Does the innermost block hold the statement after `index`? Any but an exercise must have its `}` to come."""
+    if owners[-1].first == "exercise":
+        return bool(tokens[index + 1] != "exercise")
+    if tokens[index + 1] in _BLOCK_OWNERS:
+        return False
+    depths = accumulate(
+        (token.type == "LBRACE") - (token.type == "RBRACE") for token in tokens[index : index + _LOOKAHEAD]
+    )
+    return -len(owners) in depths
 
 
 def _opens_block(line: Line, owners: list[Line]) -> bool:

@@ -7,7 +7,7 @@ from lark import Token
 
 from bnspec.diagnostics import Diagnostic, Problems, Span, text
 from bnspec.syntax.builder import span_of
-from bnspec.syntax.layout import STATEMENT_KEYWORDS, Line
+from bnspec.syntax.layout import STATEMENT_KEYWORDS, Line, opens_statement
 
 MAX_DIGITS = 300
 _LONG_EXPONENT = re.compile(r"[eE][-+]?0*([3-9][0-9]{2}|[1-9][0-9]{3,})")
@@ -61,6 +61,8 @@ def explain(line: Line, index: int, rule: str, accepted: set[str]) -> Diagnostic
         if line.block and index == len(line.tokens):
             return text.unexpected(span_of(line.block.opener), "`{`", _expected(accepted), usage)
         source, _, end = span_of(line.tokens[-1])
+        if "ROWS" in accepted:
+            usage += "; the `{` goes at the end of this line"
         return text.unexpected(Span(source, end, end), "the end of the line", _expected(accepted), usage)
 
     token, before = line.tokens[index], line.tokens[index - 1]
@@ -70,15 +72,24 @@ def explain(line: Line, index: int, rule: str, accepted: set[str]) -> Diagnostic
     if token.type == "UNCLOSED":
         return text.unclosed(span, '"')
     if index == 0 and rule in ("statement", "part"):
-        return text.not_a_statement(span, STATEMENT_KEYWORDS)
+        return text.not_a_statement(span, ["edge"] if "->" in line.tokens else STATEMENT_KEYWORDS)
+    if index == 0 and rule != "expression" and opens_statement(line.tokens[:2]):
+        return text.unexpected(span, f"the statement `{token}`", ["an entry of this block"], usage)
     if token.type != "NAME" and token.isidentifier() and "NAME" in accepted:
         return text.keyword_as_name(span)
     if index and line.open_brackets and token.line != before.line:
         return explain(line, len(line.tokens), rule, accepted)
-    return text.unexpected(span, f"`{token}`", _expected(accepted), (index and _habit(before, token)) or usage)
+    return text.unexpected(span, f"`{token}`", _expected(accepted), (index and _habit(line, rule, index)) or usage)
 
 
-def _habit(before: Token, token: Token) -> str | None:
+def _habit(line: Line, rule: str, index: int) -> str | None:
+    before, token = line.tokens[index - 1 : index + 1]
+    if rule == "row" and token == ":":
+        return "write one row on each line, with no comma at its end"
+    if line.first == "var" and token.type in ("NAME", "MINUS", "COMPARE", "PLUS"):
+        return 'states follow a colon, and a name with spaces or signs needs quotes: `var "Wet grass": "<5", high`'
+    if token.type == "NOT" and "in" in line.tokens[index + 1 : index + 2]:
+        return "write `not Die in {1, 2}`"
     if before == "=" == token:
         return "compare with a single `=`"
     if token == "<" or (before == "<" and token == "-"):

@@ -24,6 +24,7 @@ _BLOCKS = {
     "exercise": ("PARTS", "part"),
 }
 _OPTIONS = ("OPTIONS", "option")
+_BLOCKLESS = (None, "let", "var", "edge", "use", "assert", "require")
 _LINE_BREAK = re.compile(r'("(?:\\.|[^"\\])*")|(?:[ \t]*+(?:#.*)?\n\s*)+')
 
 
@@ -118,9 +119,10 @@ def _too_deep(stack: list[Any]) -> bool:
 def _parse_block(line: Line, problems: Problems) -> Token:
     assert line.block
     kind, rule = _BLOCKS.get(_keyword(line) or "", _OPTIONS)
-    entries = _parse_lines(line.block.lines, rule, problems) if _keyword(line) else []
+    entries = _parse_lines(line.block.lines, rule, problems) if _keyword(line) not in _BLOCKLESS else []
     if not line.block.closed and not (entries and isinstance(entries[-1], tree.Broken)):
         problems.add(text.unclosed(span_of(line.block.opener), "}"))
+        entries.append(tree.Broken(None, (), span_of(line.block.opener)))
     token = Token(kind, "{")
     token.value = tuple(entries)
     return token

@@ -12,7 +12,7 @@ from bnspec.data.ragged import Ragged, occurrences
 from bnspec.data.readers.columns import choose_columns, left_out_items, named_items
 from bnspec.data.readers.frames import PARQUET, is_frame, read_parquet, series_of, table_of_frame
 from bnspec.data.readers.grid import BLANK, Grid, Vocabulary
-from bnspec.data.readers.lookalikes import numbered_header, refuse_other_layouts, starts_with_ids
+from bnspec.data.readers.lookalikes import has_index_column, numbered_header, refuse_other_layouts, starts_with_ids
 from bnspec.data.readers.sources import FRAME, grid_of_file
 from bnspec.data.readers.table import Table
 from bnspec.data.store import Data, from_baskets
@@ -41,7 +41,9 @@ class _Reading:
             if "\n" in text and len(places := np.flatnonzero(grid.cells.values == code)):
                 raise SpecError(errors.unclosed_quote(grid.place(int(grid.cells.owners()[places[0]]))))
         aside = [*options.ignore, *filter(None, [options.id])]
-        at = _header_row(grid, options, [*(options.columns or ()), *aside])
+        indexed = options.header is not False and has_index_column(grid)
+        aside += [""] * indexed
+        at = 0 if indexed else _header_row(grid, options, [*(options.columns or ()), *aside])
         header: list[str] = []
         if at is not None:
             header, grid = grid.row(at), grid.after(at)
@@ -85,6 +87,20 @@ class _Reading:
             if not _is_basket(example):
                 raise SpecError(errors.wrong_source("baskets", f"a {kind.__name__} as a basket", "a list of lists"))
         self.parts.append(self.vocabulary.encode(rows))
+        if isinstance(baskets, np.ndarray) and self.options.header is None:
+            refuse_other_layouts(Grid("the array", self.vocabulary.texts, self.parts[-1], np.arange(len(rows))))
+
+    def split_lists(self, cells: Ragged) -> Ragged:
+        """Baskets of one item each are of no use, so if those hold commas, they are whole baskets in quotes."""
+        texts = self.vocabulary.texts
+        has_comma = np.array(["," in text for text in texts])
+        if self.options.separator or not has_comma.any() or 3 * has_comma[cells.values].sum() < cells.rows:
+            return cells
+        filled = cells.values != BLANK
+        if not (np.bincount(cells.owners()[filled], minlength=cells.rows) == 1).all():
+            return cells
+        self.notes.append(Sentence("split_cells"))
+        return self.vocabulary.encode([text.split(",") for text in texts]).take(cells.values[filled])
 
 
 def read_baskets(source: Any, options: BasketOptions) -> Data:
@@ -100,7 +116,7 @@ def read_baskets(source: Any, options: BasketOptions) -> Data:
         reading.add_lists(source)
     else:
         raise SpecError(errors.wrong_source("baskets", f"a {type(source).__name__}", "a path, lists or a frame"))
-    cells = Ragged.joined(reading.parts)
+    cells = reading.split_lists(Ragged.joined(reading.parts))
     if not cells.rows:
         raise SpecError(errors.no_rows(source.paths[0].name if isinstance(source, Files) else "the input"))
     counts = occurrences(cells.values, len(reading.vocabulary.texts))

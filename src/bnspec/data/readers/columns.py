@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bnspec.data.files import Files
 from bnspec.data.kernels import Array
 from bnspec.data.options import FileOptions, OnehotOptions, OrderOptions, TableOptions
 from bnspec.data.readers.sources import table_of
@@ -37,7 +38,8 @@ def read_onehot(source: Any, options: OnehotOptions) -> Data:
     described = [*options.context, *options.bins]
     context = _context(table, options, described)
     chosen, notes = choose_columns(table, options, taken=described)
-    if len(chosen) > 1 and all(truth(name) is not None for name in chosen):
+    answers = [name for name in chosen if truth(name) is not None and not (len(name) == 1 and name.isalpha())]
+    if isinstance(source, Files) and answers == chosen and len(chosen) > 1:
         raise SpecError(errors.other_layout(table.name, "a matrix without a header", "add a first row with the items"))
     items = each(lambda name: as_item(table, table.column(name), options), chosen)
     items, dropped = _without_dropped(items, options.drop)

@@ -43,7 +43,7 @@ def read_delimited(path: Path, options: FileOptions, rectangular: bool) -> Grid:
         separator = options.separator or (declared[1] if declared else _guess_separator(first, path, rectangular))
         parts = list(_split(chain([first], pieces), separator, vocabulary, path))
     cells = Ragged.joined([cells for cells, _ in parts])
-    return Grid(path.name, vocabulary.texts, cells, np.concatenate([lines for _, lines in parts]))
+    return Grid(path.name, vocabulary.texts, cells, np.concatenate([lines for _, lines in parts]), separator == ",")
 
 
 def _pieces(stream: IO[str], path: Path, encoding: str) -> Iterator[str]:
@@ -88,7 +88,7 @@ def _guess_separator(text: str, path: Path, rectangular: bool) -> str:
         if not decided:
             raise SpecError(errors.unclear_separator(path.name, [_SEPARATORS[best], _SEPARATORS[second]]))
         return best
-    if kind == ".dat" or not re.search(r"[^\d\s]", sample):
+    if kind == ".dat" or not re.search(r"[^\d\s]", sample) or '" "' in text.partition("\n")[0]:
         return " "
     words = Counter(word for line in set(lines) for word in line.split())
     if not rectangular and words.total() > len(set(lines)) and words.most_common(1)[0][1] > 1:

@@ -20,7 +20,7 @@ PARQUET = (".parquet", ".pq")
 
 
 def is_frame(source: Any) -> bool:
-    return hasattr(source, "columns") and hasattr(source, "shape")
+    return hasattr(type(source), "columns") and hasattr(type(source), "shape")
 
 
 def read_workbook(path: Path, sheet: str | None) -> Grid:
@@ -60,6 +60,8 @@ def table_of_frame(frame: Any, name: str) -> Table:
 
 
 def _column(series: Any) -> Column:
+    if isinstance(next(iter(series.head(1).to_list()), None), list | set | tuple | dict | np.ndarray):
+        raise SpecError(errors.nested_column(clean(series.name)))
     distinct, codes = _factorize(series)
     vocabulary = Vocabulary()
     # pandas marks a missing value with -1, which picks the blank that is added last.

@@ -25,6 +25,9 @@ class Grid(NamedTuple):
     texts: list[str]
     cells: Ragged
     lines: Array
+    # Whether a point in a number can only be a decimal point.
+    plain_numbers: bool = True
+    empty_rows: int = 0
 
     def place(self, row: int) -> str:
         return f"{self.name}, line {self.lines[row]}"
@@ -54,7 +57,7 @@ class Grid(NamedTuple):
         filled = self.cells.lengths > 0
         if len(values):
             filled[filled] = np.maximum.reduceat(values, offsets[:-1][filled]) != BLANK
-        return self.select(filled)
+        return self.select(filled)._replace(empty_rows=int((~filled & (self.cells.lengths > 1)).sum()))
 
 
 class Vocabulary:
@@ -79,16 +82,16 @@ class Vocabulary:
 
 
 def clean(value: Any) -> str:
-    """Return a cell as text, without the spaces around it and with its accents composed.
+    """Return a cell as text, without the spaces around it, with plain ones inside it and with its accents composed.
 
     >>> clean(" Pa\N{COMBINING TILDE}o "), clean(7.0), clean(True), clean(float("nan"))
     ('Pão', '7', 'true', '')
     """
     if isinstance(value, str):
         text = value.strip(_PADDING)
-        return text if text.isascii() else unicodedata.normalize("NFC", text)
+        return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
     if isinstance(value, float | np.floating):
         return "" if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    return "" if value is None else str(value)
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)

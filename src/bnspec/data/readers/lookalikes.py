@@ -38,6 +38,9 @@ def numbered_header(grid: Grid) -> int | None:
 def refuse_other_layouts(grid: Grid, header: Sequence[str] | None = None) -> None:
     """Raise if the rows are a 0/1 matrix or an order table. A frame brings its own `header`."""
     rows = grid.top()
+    if rows and all(row and row[0][:2] in ("['", '["') and row[-1].endswith("]") for row in rows):
+        hint = f"write the items without brackets and quotes, or pass the lists to `Data.baskets`{_ESCAPE}"
+        raise SpecError(errors.other_layout(grid.name, "printed Python lists", hint))
     if header is None:
         widths = [sum(map(bool, row)) for row in rows]
         at = next((index for index, width in enumerate(widths) if 2 * width > max(widths)), 0)
@@ -51,6 +54,9 @@ def refuse_other_layouts(grid: Grid, header: Sequence[str] | None = None) -> Non
     has_header = not set(header) & set().union(*columns)
     if 0 < len(spellings) <= 4 and len(yes_no) >= max(2, len(columns) // 2 + 1) and (has_header or repeats_in_a_row):
         raise SpecError(errors.other_layout(grid.name, "a 0/1 matrix", f"read it with `onehot`{_ESCAPE}"))
+    if has_header and repeats_in_a_row and all(cell.isdigit() for column in columns for cell in column):
+        hint = f"read it with `onehot(..., quantities: true)` or `table`{_ESCAPE}"
+        raise SpecError(errors.other_layout(grid.name, "a matrix of numbers under a header", hint))
     if not has_header or any(cell.isdigit() for cell in header):
         return
     for name, column in zip(header, columns, strict=True):
@@ -61,6 +67,12 @@ def refuse_other_layouts(grid: Grid, header: Sequence[str] | None = None) -> Non
         ):
             hint = f'read it with `orders(..., id: "{name}", item: ...)` or `table`, or add `id: "{name}"`{_ESCAPE}'
             raise SpecError(errors.other_layout(grid.name, "an order table, with a header and one item a line", hint))
+
+
+def has_index_column(grid: Grid) -> bool:
+    """pandas saves a frame of baskets under the header `,0,1,2`, and starts each row with its number."""
+    header = grid.row(0) if grid.cells.rows else []
+    return len(header) > 2 and header == ["", *map(str, range(len(header) - 1))]
 
 
 def starts_with_ids(grid: Grid) -> bool:

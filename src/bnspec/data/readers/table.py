@@ -41,6 +41,7 @@ class Table(NamedTuple):
     rows: int
     place: Callable[[int], str]
     notes: tuple[Sentence, ...] = ()
+    plain_numbers: bool = True
 
     @property
     def names(self) -> list[str]:
@@ -84,6 +85,13 @@ def table_of_grid(grid: Grid, wanted: Collection[str]) -> Table:
     if len(header) > 1 and repeats.any():
         body = body.select(~repeats)
         notes.append(Sentence("repeated_headers", count=int(repeats.sum())))
+    # A last line without any separator, such as "End of report", is no row of a table.
+    footer = np.logical_and.accumulate(body.cells.lengths[::-1] == 1)[::-1] & (len(header) > 2)
+    if footer.any():
+        body = body.select(~footer)
+        notes.append(Sentence("footer_rows", count=int(footer.sum())))
+    if grid.empty_rows:
+        notes.append(Sentence("blank_rows", count=grid.empty_rows))
     if not body.cells.rows:
         raise SpecError(errors.no_rows(grid.name))
 
@@ -98,7 +106,7 @@ def table_of_grid(grid: Grid, wanted: Collection[str]) -> Table:
         return Column.compact(header[index], body.texts, body.column(index))
 
     columns = [(n, partial(column, i)) for i, n in enumerate(header) if n]
-    return Table(grid.name, columns, body.cells.rows, body.place, tuple(notes))
+    return Table(grid.name, columns, body.cells.rows, body.place, tuple(notes), grid.plain_numbers)
 
 
 def _header_row(grid: Grid, wanted: Collection[str]) -> int:
@@ -112,10 +120,20 @@ def _header_row(grid: Grid, wanted: Collection[str]) -> int:
     for index, row in enumerate(top[:-1]):
         set_apart = grid.lines[index + 1] > grid.lines[index] + 1
         lacks_only_index_name = not row[0] and filled[index] == widest - 1
-        is_title = 2 * filled[index] <= widest or (set_apart and filled[index] < widest)
+        is_title = 2 * filled[index] <= widest or (
+            set_apart and (filled[index] < widest or _is_followed_by_header(top, index))
+        )
         if lacks_only_index_name or not is_title:
             return index
     return len(top) - 1
+
+
+def _is_followed_by_header(top: list[list[str]], index: int) -> bool:
+    """The next row is all words, and no cell of it comes again in its column, although others there do repeat."""
+    header, columns = top[index + 1], list(zip(*top[index + 2 :], strict=False))
+    fresh = all(name not in column for name, column in zip(header, columns, strict=False))
+    repeating = bool(columns) and all(2 * len(set(column)) <= len(column) for column in columns)
+    return fresh and repeating and all(name[:1].isalpha() for name in header)
 
 
 def stacked(tables: Sequence[Table]) -> Table:
@@ -137,4 +155,4 @@ def stacked(tables: Sequence[Table]) -> Table:
     names = {name.casefold(): name for table in reversed(tables) for name in table.names}
     notes = (Sentence("files", names=Items([t.name for t in tables])), *(note for t in tables for note in t.notes))
     columns = [(name, partial(column, name)) for name in names.values()]
-    return Table(tables[0].name, columns, starts[-1], place, notes)
+    return Table(tables[0].name, columns, starts[-1], place, notes, all(table.plain_numbers for table in tables))

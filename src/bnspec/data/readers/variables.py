@@ -62,6 +62,7 @@ def _numbers(
     table: Table, column: Column, texts: list[str], options: TableOptions, sign_only: bool = False
 ) -> dict[str, float]:
     marks = [options.decimal] if options.decimal else decimal_marks(texts)
+    marks = marks[:1] if table.plain_numbers and not any("," in text for text in texts) else marks
     values = {}
     for text in texts:
         value = number(text, marks[0])
