@@ -127,8 +127,8 @@ def learning(folder, seeds, scratch):
 def scaling(path):
     baskets = [line.split() for line in gzip.decompress(path.read_bytes()).decode().splitlines()]
     header("Filtering retail at 0.1% support", "Baskets", "Frequent pairs", "Seconds")
-    for copies in (1, 2, 4):
-        found = bnspec.mine(bnspec.Data.baskets(baskets * copies), min_support=0.001, min_confidence=0.1)
+    for rows in (baskets[::4], baskets[::2], baskets, baskets * 2):
+        found = bnspec.mine(bnspec.Data.baskets(rows), min_support=0.001, min_confidence=0.1)
         seconds = in_process(partial(bnspec.filter_rules, found), runs=1)
         row(f"{len(found.data):,}", f"{len(found.frequent_pairs):,}", f"{seconds:.1f}")
 

@@ -278,7 +278,7 @@ def test_items_that_differ_only_in_case_get_a_warning(write, bn):
 
 
 def test_baskets_as_other_programs_save_them(write):
-    pd.DataFrame(BASKETS).to_csv("indexed.csv")
+    pd.DataFrame(padded(BASKETS)).to_csv("indexed.csv")
     assert contents(Data.baskets("indexed.csv")) == CLEAN
     cells = "".join(f'{number},"{",".join(basket)}"\n' for number, basket in enumerate(BASKETS))
     assert contents(Data.baskets(write("TID,Items\n" + cells, "cells.csv"), id="TID")) == CLEAN

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice, product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,10 +18,18 @@ from bnspec.structure.order_search import MAX_CANDIDATES, MAX_CELLS, Problem
 from bnspec.structure.orientation import Pattern, orient
 
 SCREEN_ALPHA = 0.05
-RESTARTS = 10
+RESTARTS = 8
+SHAKES = 2
+MAX_ROUNDS = 25
 BDEU_SAMPLE_SIZE = 1.0
 # With more variables than this, each gets fewer candidates and there are fewer restarts.
 MANY_VARIABLES = 400
+
+
+class _Found(NamedTuple):
+    score: int
+    order: Array
+    parents: Array
 
 
 def boss(
@@ -32,25 +41,25 @@ def boss(
     work = 10 * len(variables) ** 2 * (columns.bits.shape[1] + 4)
     kernel, halt = order_search.search.sized(work), np.zeros(1, np.int64)
 
-    def restart(number: int) -> tuple[int, Array]:
-        rng = np.random.default_rng([seed, number])
-        parents = np.empty(len(variables), np.int64)
-        total = kernel(
-            problem,
-            _random_order(rng, len(variables), problem.barriers),
-            rng.permutation(len(variables)),
-            parents,
-            halt,
-        )
+    def improve(start: Array) -> _Found:
+        order, parents = _respecting(start, problem.barriers), np.empty(len(variables), np.int64)
+        total = kernel(problem, order, start, parents, halt)
         task.done += 1
-        return total, parents
+        return _Found(total, order, parents)
 
-    restarts = RESTARTS // 2 if many else RESTARTS
-    with working("searching for a graph", restarts) as task:
-        _, best = max(in_parallel(restart, range(restarts), threads_for(work), halt), key=lambda found: found[0])
+    def best_of(starts: list[Array], *so_far: _Found) -> _Found:
+        return max([*so_far, *in_parallel(improve, starts, threads_for(work), halt)], key=lambda found: found.score)
+
+    rng = np.random.default_rng(seed)
+    restarts, rounds = (RESTARTS // 2, 0) if many else (RESTARTS, min(len(variables) // 4, MAX_ROUNDS))
+    with working("searching for a graph", restarts + SHAKES * rounds) as task:
+        best = best_of([rng.permutation(len(variables)) for _ in range(restarts)])
+        # In a large graph every restart gets some corner wrong, so the best is mended one corner at a time.
+        for _ in range(rounds):
+            best = best_of(_shaken(best, problem, rng), best)
     arrows = [
         (variables[problem.candidates[child, place]], variables[child])
-        for child, places in enumerate(best.tolist())
+        for child, places in enumerate(best.parents.tolist())
         for place in range(places.bit_length())
         if places >> place & 1
     ]
@@ -99,8 +108,26 @@ def _problem(
     )
 
 
-def _random_order(rng: np.random.Generator, count: int, barriers: Array) -> Array:
+def _shaken(found: _Found, problem: Problem, rng: np.random.Generator) -> list[Array]:
+    """Return orders in which the surroundings of one variable are shuffled. A wrong corner has triangles."""
+    count = len(found.order)
+    children, places = np.nonzero(found.parents[:, None] >> np.arange(MAX_CANDIDATES) & 1)
+    adjacent = np.zeros((count, count), bool)
+    adjacent[children, problem.candidates[children, places]] = True
+    adjacent |= adjacent.T
+    triangles = np.array([adjacent[np.ix_(near, near)].any() for near in adjacent]) + 0.05
+    orders = []
+    for centre in rng.choice(count, SHAKES, p=triangles / triangles.sum()):
+        corner = (adjacent[centre] | adjacent[adjacent[centre]].any(axis=0))[found.order]
+        orders.append(found.order.copy())
+        orders[-1][corner] = rng.permutation(found.order[corner])
+    return orders
+
+
+def _respecting(order: Array, barriers: Array) -> Array:
+    """Return the order with each variable's declared predecessors brought before it."""
+    place = np.argsort(order)
     earlier: dict[int, list[int]] = {}
-    for first, second in rng.permutation(barriers).tolist():
+    for first, second in barriers[np.argsort(place[barriers[:, 0]], kind="stable")].tolist():
         earlier.setdefault(second, []).append(first)
-    return np.array(postorder(rng.permutation(count).tolist(), lambda node: earlier.get(node, ())), np.int64)
+    return np.array(postorder(order.tolist(), lambda node: earlier.get(node, ())), np.int64)

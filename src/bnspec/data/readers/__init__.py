@@ -41,7 +41,7 @@ def read(layout: str, source: Any, options: FileOptions) -> Data:
     with working("reading data"):
         data = LAYOUTS[layout].read(source, options)
     alike: dict[str, list[str]] = {}
-    for name in map(label, data.items):
+    for name in (item if isinstance(item, str) else label(item) for item in data.items):
         alike.setdefault(name.casefold(), []).append(name)
     groups = [names for names in alike.values() if len(names) > 1]
     return replace(data, warnings=(*data.warnings, errors.differ_in_case(groups))) if groups else data
