@@ -11,7 +11,7 @@ from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged, occurrences
 from bnspec.diagnostics import Diagnostic
 from bnspec.model.answers import Sentence
-from bnspec.model.errors import require_known, state_index
+from bnspec.model.errors import TooLargeError, require_known, state_index
 from bnspec.model.events import BASKET_SIZE, Event, Is, holds, variables_of
 from bnspec.model.values import BOOLEAN, FALSE, TRUE, Item, State, alphabetical, is_boolean, item_of
 
@@ -177,6 +177,8 @@ def items_of(variable: str, states: Sequence[str]) -> list[Item]:
 
 def from_baskets(names: Sequence[Item | None], baskets: Ragged, layout: str, **details: Any) -> Data:
     """Build a store from rows of indexes into `names`. Names may repeat, and None is no item."""
+    if (entries := len(baskets.values) + baskets.rows) > MAX_ENTRIES:
+        raise TooLargeError("rows and items in one data set", entries, MAX_ENTRIES, "read fewer files at once")
     items = sorted({name for name in names if name is not None}, key=alphabetical)
     numbers: dict[Item | None, int] = {item: number for number, item in enumerate(items)}
     rows = baskets.recoded(np.array([numbers.get(name, -1) for name in names], np.int64))
