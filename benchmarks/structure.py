@@ -26,7 +26,7 @@ SHOP_SIZES = [30, 60, 100]
 SHOPS = {
     "shop": (partial(shop, trip=0), [5_000, 50_000, 500_000]),
     "logistic": (logistic_shop, [5_000, 50_000, 500_000]),
-    "shop, trip 0.8": (partial(shop, trip=0.8), [5_000, 50_000, 500_000]),
+    "shop, trip 0.8": (partial(shop, trip=0.8), [5_000, 50_000]),
 }
 
 
