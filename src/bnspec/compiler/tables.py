@@ -52,12 +52,16 @@ class TableBuilder:
                 return self._from_flat(words, span)
             case tree.When(conditions):
                 return self._from_condition(conditions)
-            case tree.Entries((tree.Call(tree.Name("noisy_or")) as call,)):
-                return self._from_noisy_or(call)
-            case tree.Entries((tree.Call(function),)) if cpt.parents:
-                raise SpecError(names.unknown(function.span, "kind of table", function.text, ["noisy_or"]))
-            case tree.Entries() if cpt.parents:
-                raise SpecError(tables.rows_needed(cpt.body.span, self._child, self._parents))
+            case tree.Entries(values, span):
+                call = values[0]
+                if len(values) == 1 and isinstance(call, tree.Call):
+                    name = call.function
+                    if name.text == "noisy_or":
+                        return self._from_noisy_or(call)
+                    if cpt.parents:
+                        raise SpecError(names.unknown(name.span, "kind of table", name.text, ["noisy_or"]))
+                if cpt.parents:
+                    raise SpecError(tables.rows_needed(span, self._child, self._parents))
         return np.asarray(np.tile(self._array(self._row(cpt.body)), [*self._shape, 1]))
 
     def _from_rows(self, rows: Sequence[tree.Row | tree.Broken]) -> Array:

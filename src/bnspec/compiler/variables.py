@@ -30,18 +30,17 @@ def states_of(declaration: tree.Var, environment: Environment) -> tuple[str, ...
 
 
 def _expand(written: tree.Expression | tree.Range, environment: Environment) -> Iterable[str]:
-    match written:
-        case tree.Name(name):
-            return [name]
-        case tree.Number(value) if value.denominator == 1 and written.step == 1:
-            return [str(value)]
-        case tree.Set():
-            raise not_a("a state", written, "list the states without braces")
-        case tree.Range(first, last, span):
-            low, high = each(lambda bound: whole(environment, bound), (first, last))
-            if low > high:
-                raise SpecError(names.empty_range(span, low, high))
-            return map(str, range(low, high + 1))
+    if isinstance(written, tree.Name):
+        return [written.text]
+    if isinstance(written, tree.Number) and written.value.denominator == 1 and written.step == 1:
+        return [str(written.value)]
+    if isinstance(written, tree.Set):
+        raise not_a("a state", written, "list the states without braces")
+    if isinstance(written, tree.Range):
+        low, high = each(lambda bound: whole(environment, bound), (written.low, written.high))
+        if low > high:
+            raise SpecError(names.empty_range(written.span, low, high))
+        return map(str, range(low, high + 1))
     raise not_a(
         "a state", written, f'a state is a name or a whole number; put anything else in quotes: "{written.span.text}"'
     )
