@@ -13,7 +13,7 @@ from bnspec.compiler.expressions import constant, event_reader
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.diagnostics import Diagnostic, Problems, Span, SpecError, all_steps, each, names, questions, tables, text
 from bnspec.inference.factors import Array
-from bnspec.inference.network import MAX_TABLE_CELLS
+from bnspec.inference.chains import MAX_TABLE_CELLS
 from bnspec.model.events import Is, holds, variables_of
 from bnspec.model.values import TRUE, is_boolean
 from bnspec.syntax import tree

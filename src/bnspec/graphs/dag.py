@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from math import prod
 
+from bnspec.graphs.ancestry import MAX_MASKED_NODES, Ancestry
 from bnspec.graphs.search import postorder, reachable
 from bnspec.model.values import Edge, Factorization, Family, Independence, OrderedSet, States, Trail
 
@@ -37,6 +38,10 @@ class Dag:
     @cached_property
     def topological_order(self) -> list[str]:
         return postorder(self.parents, self.parents.__getitem__)
+
+    @cached_property
+    def ancestry(self) -> Ancestry | None:
+        return Ancestry(self.parents, self.topological_order) if len(self.parents) <= MAX_MASKED_NODES else None
 
     def ordered(self, nodes: Iterable[str]) -> OrderedSet[str]:
         return OrderedSet(sorted(nodes, key=self.position.__getitem__))

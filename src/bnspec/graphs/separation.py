@@ -19,6 +19,9 @@ def d_separated(dag: Dag, xs: Collection[str], ys: Collection[str], given: Colle
     >>> d_separated(collider, ["A"], ["C"], []), d_separated(collider, ["A"], ["C"], ["B"])
     (True, False)
     """
+    if len(xs) == len(ys) == 1 and dag.ancestry:
+        (x,), (y,) = xs, ys
+        return dag.ancestry.separated(x, y, given)
     return open_path(dag, xs, ys, given) is None
 
 

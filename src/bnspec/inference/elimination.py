@@ -1,93 +1,141 @@
-"""Bucket elimination (Dechter 1999): one routine for fractions, floats and logarithms, and for sums and maxima."""
+"""Bucket elimination (Dechter 1999), laid out as a tree of contractions before any number is touched.
 
-from collections.abc import Collection, Sequence
+One tree serves fractions, floats and logarithms, sums and maxima, one posterior and all of them.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from heapq import heappop, heappush
+from math import inf, prod
 from typing import NamedTuple
 
-import numpy as np
+from bnspec.inference.factors import MATRIX_CELLS, Array, Scope, Term, Variable
 
-from bnspec.inference.factors import Arithmetic, Array, Factor, Variable
+MAX_FACTOR_CELLS = 2**28
+# Up to this size, a call to einsum costs more than its arithmetic, so one call should do all that it can.
+SMALL_CELLS, SMALL_OPERANDS = 150, 10
 
-# A maximised variable, with the states of its context.
-_Visit = tuple[Variable, tuple[int, ...]]
-
-
-class Choice(NamedTuple):
-    """For a maximised variable: which of its states are best, on the first axis, in each state of its context."""
-
-    variable: Variable
-    context: tuple[Variable, ...]
-    best: Array
+Contract = Callable[[Sequence[Term], Scope, Scope, int], Array]
+# The numbers of the terms that are multiplied, their variables, those of them that remain, and the product's cells.
+# The factors are the first terms, and each step's result is the next.
+Step = tuple[list[int], Scope, Scope, int]
 
 
-def eliminate(
-    factors: Sequence[Factor],
-    order: Sequence[Variable],
-    kept: Sequence[Variable],
-    arithmetic: Arithmetic,
-    maximised: Collection[Variable] = (),
-) -> tuple[Array, list[Choice]]:
-    """Remove the variables of `order` from the product of the factors, and return a table over `kept`.
+class Plan(NamedTuple):
+    """`work` is the number of cells in all the products. A plan stops short once `largest` is past the limit."""
 
+    work: float
+    largest: int
+    steps: list[Step]
+
+
+def schedule(factors: Sequence[Term], sizes: Mapping[Variable, int], ranks: dict[Variable, float], kept: Scope) -> Plan:
+    """Plan to sum out variables by rising rank, those of one rank together, and to end with a table over `kept`."""
+    buckets: dict[float, list[int]] = {place: [] for place in sorted(ranks.values())}
+    buckets[inf] = []
+    rank, size = (ranks | dict.fromkeys(kept, inf)).__getitem__, sizes.__getitem__
+    scopes = [scope for scope, _ in factors]
+    for number, scope in enumerate(scopes):
+        buckets[min(map(rank, scope)) if scope else inf].append(number)
+
+    steps: list[Step] = []
+    work = largest = 0
+    for place, bucket in buckets.items():
+        if place == inf:
+            if len(bucket) == 1 and scopes[bucket[0]] == kept and steps:
+                break
+            scope = remaining = kept
+        else:
+            scope = sorted({variable: None for number in bucket for variable in scopes[number]}, key=rank)
+            remaining = scope[bisect_right(scope, place, key=rank) :]
+        cells = prod(map(size, scope))
+        work += cells
+        if cells > largest:
+            largest = cells
+            if cells > MAX_FACTOR_CELLS:
+                return Plan(inf, cells, steps)
+        most = SMALL_OPERANDS if cells <= SMALL_CELLS else 3 if cells < MATRIX_CELLS else 2
+        if len(bucket) > most:
+            bucket = _narrowed(bucket, most, scopes, size, steps)
+        if place != inf:
+            buckets[rank(remaining[0]) if remaining else inf].append(len(scopes))
+        steps.append((bucket, scope, remaining, cells))
+        scopes.append(remaining)
+    return Plan(work, largest, steps)
+
+
+def in_turn(order: Iterable[Variable]) -> dict[Variable, float]:
+    """Return the ranks that eliminate variables one by one."""
+    return {variable: place for place, variable in enumerate(order)}
+
+
+def _narrowed(
+    bucket: list[int], most: int, scopes: list[Scope], size: Callable[[Variable], int], steps: list[Step]
+) -> list[int]:
+    """Multiply the smallest terms of a bucket together until no more than `most` are left."""
+    heap = sorted((prod(map(size, scopes[number])), number) for number in bucket)
+    while len(heap) > most:
+        cells, number = heappop(heap)
+        inputs, scope = [number], dict.fromkeys(scopes[number])
+        for _ in range(min(len(heap) - most + 1, SMALL_OPERANDS // 2)):
+            if len(inputs) < 2 or max(heap[0][0], cells) <= SMALL_CELLS:
+                inputs.append(heappop(heap)[1])
+                scope = dict.fromkeys(scopes[inputs[-1]]) | scope
+                cells = prod(map(size, scope))
+        heappush(heap, (cells, len(scopes)))
+        scopes.append(list(scope))
+        steps.append((inputs, scopes[-1], scopes[-1], cells))
+    return [number for _, number in heap]
+
+
+def eliminate(factors: Sequence[Term], steps: Sequence[Step], contract: Contract, keep: bool = False) -> dict[int, Term]:
+    """Run the steps, and return the last term or, with `keep`, all of them, by number.
+
+    >>> import numpy as np
     >>> from bnspec.inference.factors import FLOAT
-    >>> rain, wet = Factor(("R",), np.array([0.5, 0.5])), Factor(("R", "W"), np.array([[1, 0], [0.5, 0.5]]))
-    >>> eliminate([rain, wet], ["R"], ["W"], FLOAT)[0]
-    array([0.75, 0.25])
+    >>> factors = [(["R"], np.array([0.5, 0.5])), (["R", "W"], np.array([[1, 0], [0.5, 0.5]]))]
+    >>> eliminate(factors, schedule(factors, {"R": 2, "W": 2}, {"R": 0}, ["W"]).steps, FLOAT.contract)
+    {2: (['W'], array([0.75, 0.25]))}
     """
-    rank = {variable: index for index, variable in enumerate([*order, *kept])}
-    buckets: list[list[Factor]] = [[] for _ in range(len(order) + 1)]
-
-    def place(factor: Factor) -> None:
-        buckets[min([len(order), *(rank[variable] for variable in factor.variables)])].append(factor)
-
-    for factor in [*factors, Factor((), arithmetic.encode(np.array(1)))]:
-        place(factor)
-    choices = []
-    for variable, bucket in zip(order, buckets, strict=False):
-        scope = sorted({v for factor in bucket for v in factor.variables}, key=rank.__getitem__)
-        product = arithmetic.product(bucket, scope)
-        bucket.clear()
-        operator = np.maximum if variable in maximised else arithmetic.plus
-        message = np.asarray(operator.reduce(product, axis=0), product.dtype)
-        if variable in maximised:
-            choices.append(Choice(variable, tuple(scope[1:]), arithmetic.ties(product, message)))
-        place(Factor(tuple(scope[1:]), message))
-    return arithmetic.product(buckets[-1], kept), choices
+    terms = dict(enumerate(factors))
+    take = terms.__getitem__ if keep else terms.pop
+    for number, (inputs, scope, kept, cells) in enumerate(steps, len(factors)):
+        terms[number] = kept, contract([*map(take, inputs)], scope, kept, cells)
+    return terms
 
 
-def best_assignment(choices: Sequence[Choice], priority: Sequence[Variable]) -> dict[Variable, int]:
-    """Among the most probable assignments, return the one that comes first when read in the order of `priority`.
+def reverse_pass(
+    terms: dict[int, Term], steps: Sequence[Step], contract: Contract, wanted: Collection[Variable]
+) -> dict[Variable, Array]:
+    """Return each wanted variable's unnormalised marginal, given all the `terms` of an elimination that kept none.
 
-    Read as the digits of one number, an assignment's states add up over the tree of buckets. So the
-    smallest is found by visiting only the contexts that ties can reach, down the tree and back up.
+    Going back down the tree, each result gets the product of everything outside it, which is the derivative
+    of the total with respect to that result (Darwiche 2003). Empties `terms`.
     """
-    by_variable = {choice.variable: choice for choice in choices}
-    place_value, radix = {}, 1
-    for variable in reversed(priority):
-        place_value[variable] = radix
-        radix *= len(by_variable[variable].best)
-    below: dict[Variable | None, list[Choice]] = {}
-    for choice in choices:
-        below.setdefault(choice.context[0] if choice.context else None, []).append(choice)
+    first = len(terms) - len(steps)
 
-    def options(choice: Choice, context: tuple[int, ...]) -> list[tuple[int, list[_Visit]]]:
-        found = []
-        for state in np.flatnonzero(np.moveaxis(choice.best, 0, -1)[context]).tolist():
-            known = dict(zip((choice.variable, *choice.context), (state, *context), strict=True))
-            children = below.get(choice.variable, [])
-            found.append((state, [(child.variable, tuple(known[v] for v in child.context)) for child in children]))
-        return found
+    def onto(variables: Scope, parts: list[Term], scope: Scope, cells: int) -> Term:
+        present = {variable for part in parts for variable in part[0]}
+        kept = [variable for variable in variables if variable in present]
+        return kept, contract(parts, scope, kept, cells)
 
-    roots: list[_Visit] = [(choice.variable, ()) for choice in below.get(None, [])]
-    visits = list(roots)
-    branches = {}
-    for visit in visits:
-        if visit not in branches:
-            branches[visit] = options(by_variable[visit[0]], visit[1])
-            visits.extend(child for _, children in branches[visit] for child in children)
-    smallest: dict[_Visit, int] = {}
-    for visit, found in reversed(branches.items()):
-        smallest[visit] = min(
-            state * place_value[visit[0]] + sum(smallest[child] for child in children) for state, children in found
-        )
-    number = sum(smallest[root] for root in roots)
-    return {variable: number // place_value[variable] % len(by_variable[variable].best) for variable in priority}
+    outside: dict[int, list[Term]] = {len(terms) - 1: []}
+    marginals = {}
+    for number in reversed(range(first, len(terms))):
+        inputs, scope, kept, cells = steps[number - first]
+        del terms[number]
+        around = outside.pop(number)
+        summed = [variable for variable in scope[: len(scope) - len(kept)] if variable in wanted]
+        # A large step sums out one variable, which is cheapest to read off its smallest term.
+        smallest = min(inputs, key=lambda inner: terms[inner][1].size) if summed and cells >= MATRIX_CELLS else None
+        for inner in inputs:
+            if inner >= first or inner == smallest:
+                parts = [terms[other] for other in inputs if other != inner] + around
+                outside[inner] = [onto(terms[inner][0], parts, scope, cells)] if parts else []
+        if smallest is not None:
+            marginals[summed[0]] = onto(summed, [terms[smallest], *outside[smallest]], scope, 0)[1]
+        elif summed:
+            together = contract([terms[inner] for inner in inputs] + around, scope, summed, cells)
+            for variable in summed:
+                marginals[variable] = contract([(summed, together)], summed, [variable], 0) if summed[1:] else together
+    return marginals

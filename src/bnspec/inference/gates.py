@@ -4,14 +4,15 @@ An event becomes a circuit of two-input gates, each a small deterministic table,
 grows with its length and not with the number of combinations of its variables.
 """
 
+from collections.abc import Mapping
 from functools import reduce
 
 import numpy as np
 
-from bnspec.inference.factors import Array, Factor, Variable
+from bnspec.inference.factors import Array, Factor, Scope, Variable
 from bnspec.model.errors import state_index
-from bnspec.model.events import And, Event, Is, Not, Or, conjuncts
-from bnspec.model.values import States
+from bnspec.model.events import And, Event, Is, Not, Or, conjuncts, having
+from bnspec.model.values import State, States
 
 # A variable, and for each of its states whether the event holds there.
 _Test = tuple[Variable, Array]
@@ -19,11 +20,36 @@ _Test = tuple[Variable, Array]
 _HOLDS = np.array([True, False])
 
 
+class Evidence:
+    """`observed` variables are in one known state, by its index. `factors` hold what is known in any other way."""
+
+    __slots__ = ("_event", "_states", "factors", "observed")
+
+    def __init__(self, states: States, observed: dict[Variable, int], factors: list[Factor], event: Event | None) -> None:
+        self._states, self.observed, self.factors, self._event = states, observed, factors, event
+
+    @property
+    def event(self) -> Event:
+        known = ((name, self._states[name]) for name in self.observed if isinstance(name, str))
+        return self._event or having(State(name, its[self.observed[name]]) for name, its in known if len(its) > 1)
+
+    def apart_from(self, targets: Scope) -> tuple[dict[Variable, int], list[Factor]]:
+        """Return `observed` and `factors`, with any observed target among the factors, so that it keeps its axis."""
+        if self.observed.keys().isdisjoint(targets):
+            return self.observed, self.factors
+        observed, factors = dict(self.observed), list(self.factors)
+        for target in targets:
+            if isinstance(target, str) and target in observed:
+                only = np.arange(len(self._states[target])) == observed.pop(target)
+                factors.append(Factor((target,), only.astype(int)))
+        return observed, factors
+
+
 class Circuit:
     def __init__(self, states: States) -> None:
         self._states = states
         self.gates: list[Factor] = []
-        self.allowed: dict[Variable, Array] = {}
+        self._allowed: dict[Variable, Array] = {}
 
     def output(self, event: Event) -> Variable:
         """Return a new variable whose first state is that the event holds."""
@@ -33,7 +59,17 @@ class Circuit:
     def require(self, event: Event) -> None:
         for part in conjuncts(event):
             variable, truth = self._test(part)
-            self.allowed[variable] = truth & self.allowed.get(variable, True)
+            self._allowed[variable] = truth & self._allowed.get(variable, True)
+
+    def evidence(self, event: Event, constants: Mapping[Variable, int]) -> Evidence:
+        """Return the gates and all that was required of them, which `event` says in words."""
+        observed, factors = dict(constants), list(self.gates)
+        for variable, allowed in self._allowed.items():
+            if np.count_nonzero(allowed) == 1:
+                observed[variable] = int(allowed.argmax())
+            else:
+                factors.append(Factor((variable,), allowed.astype(int)))
+        return Evidence(self._states, observed, factors, event)
 
     def _test(self, event: Event) -> _Test:
         match event:

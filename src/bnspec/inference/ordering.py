@@ -1,47 +1,68 @@
-"""Choosing the order of elimination, and knowing its cost before anything is allocated."""
+"""Choosing the order of elimination."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from math import log2, prod
-from typing import NamedTuple
 
-from bnspec.inference.factors import Factor, Variable
-
-# Up to this many cells, looking for a better order would take longer than following this one.
-_CHEAP = 200_000
+from bnspec.inference.elimination import MAX_FACTOR_CELLS, SMALL_CELLS, Plan, in_turn, schedule
+from bnspec.inference.factors import Scope, Term, Variable
 
 _Graph = dict[Variable, set[Variable]]
-_Heuristic = Callable[[_Graph, Mapping[Variable, int], Variable], float]
+_Size = Callable[[Variable], int]
+_Heuristic = Callable[[_Graph, _Size, Variable], float]
+
+# A variable with this many neighbours is hopeless for now, and scoring it afresh each time would be quadratic.
+_HUB = 64
 
 
-class Plan(NamedTuple):
-    """`largest` is the number of cells in the biggest product, and `work` the number in all of them."""
+def best_plan(
+    factors: Sequence[Term],
+    sizes: Mapping[Variable, int],
+    stages: Sequence[Scope],
+    kept: Scope,
+    known: Plan | None = None,
+    runs: int = 1,
+) -> Plan:
+    """Eliminate one stage after the other. Each heuristic is tried only while it could pay for itself in `runs`."""
+    variables = sum(map(len, stages))
+    for heuristic, price in _HEURISTICS:
+        if known and known.work * runs <= price * variables:
+            break
+        found = schedule(factors, sizes, in_turn(_greedy(factors, sizes.__getitem__, stages, heuristic)), kept)
+        known = found if known is None or found[:2] < known[:2] else known
+    assert known
+    return known
 
-    work: int
-    largest: int
-    order: list[Variable]
+
+def whole_ranks(factors: Sequence[Term], sizes: Mapping[Variable, int]) -> dict[Variable, float]:
+    """Rank all the variables, for many questions to share. One with a small bucket waits for the next, if that fits."""
+    variables = [scope[-1] for scope, _ in factors]
+    steps = best_plan(factors, sizes, [variables], (), runs=100).steps
+    buckets = {scope[0]: (kept, cells) for _, scope, kept, cells in steps if len(kept) < len(scope)}
+    ranks = in_turn(buckets | dict.fromkeys(variables))
+    waiting = dict.fromkeys(buckets, 1)
+    joins = {}
+    for variable, (kept, _) in buckets.items():
+        if kept and kept[0] in buckets:
+            extra = waiting[kept[0]] * waiting[variable] * sizes[variable]
+            if buckets[kept[0]][1] * extra <= SMALL_CELLS:
+                joins[variable], waiting[kept[0]] = kept[0], extra
+    for variable, following in reversed(joins.items()):
+        ranks[variable] = ranks[following]
+    return ranks
 
 
-def plan(factors: Sequence[Factor], stages: Sequence[Sequence[Variable]]) -> Plan:
-    """Order the variables of each stage greedily, one stage after the other. The others are kept."""
-    best = _greedy(factors, stages, _weight)
-    if best.work > _CHEAP:
-        best = min(
-            best, _greedy(factors, stages, _fill), _greedy(factors, stages, _weighted_fill), key=lambda p: p.work
-        )
-    return best
-
-
-def _greedy(factors: Sequence[Factor], stages: Sequence[Sequence[Variable]], cost: _Heuristic) -> Plan:
-    sizes = {v: size for factor in factors for v, size in zip(factor.variables, factor.values.shape, strict=True)}
-    graph: _Graph = {variable: set() for variable in sizes}
-    for factor in factors:
-        _connect(graph, set(factor.variables))
-    order: list[Variable] = []
-    cells = []
+def _greedy(factors: Sequence[Term], size: _Size, stages: Sequence[Scope], cost: _Heuristic) -> list[Variable]:
+    graph: _Graph = {}
+    for scope, _ in factors:
+        for variable in scope:
+            graph.setdefault(variable, set()).update(scope)
+    for variable, neighbours in graph.items():
+        neighbours.remove(variable)
+    order: dict[Variable, None] = {}
     for stage in stages:
         index = {variable: position for position, variable in enumerate(stage)}
-        current = {variable: cost(graph, sizes, variable) for variable in stage}
+        current = {variable: cost(graph, size, variable) for variable in stage}
         heap = [(score, index[variable]) for variable, score in current.items()]
         heapify(heap)
         while heap:
@@ -50,39 +71,38 @@ def _greedy(factors: Sequence[Factor], stages: Sequence[Sequence[Variable]], cos
             if current.get(variable) != score:
                 continue
             del current[variable]
-            order.append(variable)
+            order[variable] = None
             neighbours = graph.pop(variable)
-            cells.append(sizes[variable] * prod(sizes[other] for other in neighbours))
-            _connect(graph, neighbours, without=[variable])
-            for other in neighbours & current.keys():
-                current[other] = cost(graph, sizes, other)
-                heappush(heap, (current[other], index[other]))
-    cells.append(prod(sizes[variable] for variable in graph))
-    return Plan(sum(cells), max(cells), order)
+            if prod(map(size, neighbours)) > MAX_FACTOR_CELLS:
+                return list(order | dict.fromkeys(v for later in stages for v in later))
+            for other in neighbours:
+                joined = graph[other]
+                joined |= neighbours
+                joined.remove(other)
+                joined.remove(variable)
+            for other in neighbours:
+                if other in current and (score := cost(graph, size, other)) != current[other]:
+                    current[other] = score
+                    heappush(heap, (score, index[other]))
+    return list(order)
 
 
-def _connect(graph: _Graph, clique: set[Variable], without: Iterable[Variable] = ()) -> None:
-    for variable in clique:
-        graph[variable] |= clique
-        graph[variable] -= {variable, *without}
-
-
-# A variable with this many neighbours is hopeless for now, and scoring it afresh each time would be quadratic.
-_HUB = 64
-
-
-def _weight(graph: _Graph, sizes: Mapping[Variable, int], variable: Variable) -> float:
+def _weight(graph: _Graph, size: _Size, variable: Variable) -> float:
     neighbours = graph[variable]
-    return 1e9 + len(neighbours) if len(neighbours) > _HUB else log2(prod(sizes[other] for other in neighbours))
+    return 1e12 + len(neighbours) if len(neighbours) > _HUB else log2(prod(map(size, neighbours)))
 
 
-def _fill(graph: _Graph, sizes: Mapping[Variable, int], variable: Variable) -> float:
+def _fill(graph: _Graph, size: _Size, variable: Variable) -> float:
     neighbours = graph[variable]
-    missing = 0 if len(neighbours) > _HUB else sum(len(neighbours - graph[other]) - 1 for other in neighbours)
-    return missing * 1000 + _weight(graph, sizes, variable)
+    missing = 0 if len(neighbours) > _HUB else sum([len(neighbours - graph[other]) - 1 for other in neighbours])
+    return missing * 1000 + _weight(graph, size, variable)
 
 
-def _weighted_fill(graph: _Graph, sizes: Mapping[Variable, int], variable: Variable) -> float:
+def _weighted_fill(graph: _Graph, size: _Size, variable: Variable) -> float:
     neighbours = graph[variable] if len(graph[variable]) <= _HUB else set()
-    missing = sum(sizes[a] * sizes[b] for a in neighbours for b in neighbours - graph[a] if a != b)
-    return missing * 10 + _weight(graph, sizes, variable)
+    missing = sum([size(other) * (sum(map(size, neighbours - graph[other])) - size(other)) for other in neighbours])
+    return missing * 10 + _weight(graph, size, variable)
+
+
+# Each with the number of cells that could be multiplied in the time that it takes for one variable.
+_HEURISTICS: list[tuple[_Heuristic, int]] = [(_weight, 80_000), (_weighted_fill, 250_000), (_fill, 500_000)]

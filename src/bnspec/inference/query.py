@@ -1,92 +1,116 @@
 """One question to a network: which factors it needs, and in which arithmetic they are combined."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from math import prod
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnspec.inference.elimination import Choice, best_assignment, eliminate
-from bnspec.inference.factors import EXACT, FLOAT, LOGARITHMIC, Arithmetic, Array, Factor, Variable
-from bnspec.inference.gates import Circuit
-from bnspec.inference.ordering import plan
-from bnspec.model.errors import ImpossibleEvidenceError, TooLargeError, require_known
-from bnspec.model.events import Event, variables_of
+from bnspec.inference.elimination import MAX_FACTOR_CELLS, SMALL_CELLS, SMALL_OPERANDS, Plan, eliminate, reverse_pass, schedule
+from bnspec.inference.factors import EXACT, FLOAT, LOGARITHMIC, Arithmetic, Array, Scope, Term, Variable, observe
+from bnspec.inference.gates import Evidence
+from bnspec.inference.maximum import Choice, best_assignment, maximising
+from bnspec.inference.ordering import best_plan
+from bnspec.model.errors import ImpossibleEvidenceError, TooLargeError
 
 if TYPE_CHECKING:
     from bnspec.inference.network import Network
 
-MAX_FACTOR_CELLS = 2**28
 MAX_EXACT_WORK = 200_000
+# Below this total, what a float lost to underflow could matter, so the work is done again in logarithms.
+_SAFE_TOTAL = 1e-200
 
 
 class Query:
-    """`targets` are variables or events. An event counts as a variable with two states: it holds, or it fails."""
+    """`targets` are variables, or gates of the evidence's circuit."""
 
-    def __init__(self, network: "Network", targets: Sequence[str | Event], given: Event) -> None:
-        require_known(network.states, *(target for target in targets if isinstance(target, str)))
-        self._network, self._given = network, given
-        circuit = Circuit(network.states)
-        circuit.require(given)
-        self._targets = [target if isinstance(target, str) else circuit.output(target) for target in targets]
-        wanted = set(self._targets)
+    def __init__(self, network: "Network", targets: Scope, evidence: Evidence) -> None:
+        self._network, self._targets, self._evidence = network, targets, evidence
+        self._observed, self._extra = evidence.apart_from(targets)
+        mentioned = [*targets, *(variable for scope, _ in self._extra for variable in scope)] if self._extra else targets
+        self._nodes = network.requisite([name for name in mentioned if isinstance(name, str)], self._observed)
+        self._sizes = network.sizes
+        self._floats = self.factors(FLOAT)
 
-        # Every other table sums out to 1 (barren nodes, Shachter 1986). All the evidence stays, even where
-        # it cannot move the answer, so that evidence which is impossible never goes unnoticed.
-        mentioned = variables_of(given, *(target for target in targets if not isinstance(target, str)))
-        self._nodes = network.dag.ordered(
-            network.dag.ancestral_set(mentioned + [t for t in wanted if isinstance(t, str)])
-        )
-        self._observed: dict[Variable, int] = {
-            node: 0 for node in self._nodes if len(network.states[node]) == 1 and node not in wanted
-        }
-        self._extra = list(circuit.gates)
-        for variable, allowed in circuit.allowed.items():
-            if np.count_nonzero(allowed) == 1 and variable not in wanted:
-                self._observed[variable] = int(allowed.argmax())
-            else:
-                self._extra.append(Factor((variable,), allowed.astype(int)))
-        variables: list[Variable] = [*self._nodes, *range(len(circuit.gates))]
-        self._hidden = [v for v in variables if v not in wanted and v not in self._observed]
+    def factors(self, arithmetic: Arithmetic) -> list[Term]:
+        """Return the factors that bear on the question, with the observed variables sliced away."""
+        encoded, observed = self._network.encoded(arithmetic), self._observed
+        found: list[Term] = [factor for node in self._nodes for factor in encoded[node]]
+        for scope, values in self._extra:
+            found.append((scope, arithmetic.encode(values)))
+        if not found:
+            return [((), arithmetic.encode(np.array(1)))]
+        if not observed:
+            return found
+        untouched = observed.keys().isdisjoint
+        return [term if untouched(term[0]) else observe(term, observed) for term in found]
 
-    def joint(self, exact: bool, order: Sequence[str] = ()) -> Array:
-        """Return the targets' joint distribution. The variables of `order` are eliminated first, in that order."""
-        first: list[Variable] = [variable for variable in dict.fromkeys(order) if variable in self._hidden]
-        stages: list[list[Variable]] = [
-            *([variable] for variable in first),
-            [v for v in self._hidden if v not in first],
-        ]
-        table, _ = self._solve(stages, self._targets, exact)
-        total = table.sum()
-        return np.asarray(table / (Fraction(total) if table.dtype == object else total), table.dtype)
+    def weights(self, exact: bool, order: Sequence[str] = ()) -> Array:
+        """Return numbers proportional to the targets' joint distribution. `order` is eliminated first."""
+        targets, hidden = self._targets, self._variables(self._targets)
+        if first := [[variable] for variable in dict.fromkeys(order) if variable in hidden] if order else None:
+            plan = best_plan(self._floats, self._sizes, [*first, [v for v in hidden if [v] not in first]], targets)
+        else:
+            plan = self._plan(hidden, targets)
+        arithmetic, terms = self._solve(plan, exact)
+        return arithmetic.decode(terms.popitem()[1][1])
 
     def most_probable(self, exact: bool) -> dict[Variable, int]:
         """Return the likeliest states of the targets. A tie goes to the earlier state of the earlier target."""
-        _, choices = self._solve([self._hidden, self._targets], [], exact)
+        plan = best_plan(self._floats, self._sizes, [self._variables(self._targets), self._targets], [])
+        choices: list[Choice] = []
+        self._solve(plan, exact, choices=choices)
         return best_assignment(choices, self._targets)
 
-    def _solve(
-        self, stages: Sequence[Sequence[Variable]], kept: Sequence[Variable], exact: bool
-    ) -> tuple[Array, list[Choice]]:
-        factors = self._factors(FLOAT)
-        chosen = plan(factors, stages)
-        if chosen.largest > MAX_FACTOR_CELLS:
-            advice = "ask about fewer variables at once, or observe one that many paths run through"
-            raise TooLargeError("cells in one factor", chosen.largest, MAX_FACTOR_CELLS, advice)
-        maximised = set(self._targets) - set(kept)
-        arithmetic = EXACT if exact and chosen.work <= MAX_EXACT_WORK else FLOAT
-        try:
-            with np.errstate(under="raise"):
-                factors = factors if arithmetic is FLOAT else self._factors(arithmetic)
-                table, choices = eliminate(factors, chosen.order, kept, arithmetic, maximised)
-        except FloatingPointError:
-            arithmetic = LOGARITHMIC
-            table, choices = eliminate(self._factors(arithmetic), chosen.order, kept, arithmetic, maximised)
-        if not (table != arithmetic.zero).any():
-            raise ImpossibleEvidenceError(self._given)
-        return arithmetic.decode(table), choices
+    def plan_marginals(self) -> Plan:
+        return self._plan(self._variables(()), (), runs=3)
 
-    def _factors(self, arithmetic: Arithmetic) -> list[Factor]:
-        factors = [self._network.factor(node, arithmetic) for node in self._nodes]
-        factors += [Factor(variables, arithmetic.encode(values)) for variables, values in self._extra]
-        return [factor.observe(self._observed) for factor in factors]
+    def marginals(self, plan: Plan, exact: bool) -> dict[Variable, Array]:
+        """Return numbers proportional to each target's own distribution."""
+        if plan.work > MAX_FACTOR_CELLS >= plan.largest:
+            # Every result is held until the way back.
+            plan = plan._replace(largest=sum(prod(map(self._sizes.__getitem__, step[2])) for step in plan.steps))
+        arithmetic, terms = self._solve(plan, exact, keep=True)
+        found = reverse_pass(terms, plan.steps, arithmetic.contract, set(self._targets))
+        return {variable: arithmetic.decode(table) for variable, table in found.items()}
+
+    def _variables(self, excepted: Scope) -> list[Variable]:
+        # Each variable that is not observed is the last of its own table.
+        found = {scope[-1]: None for scope, _ in self._floats if scope}
+        for variable in excepted:
+            found.pop(variable, None)
+        return list(found)
+
+    def _plan(self, hidden: list[Variable], kept: Scope, runs: int = 1) -> Plan:
+        """The order that suits the whole network costs nothing, and is good enough for most questions."""
+        factors, sizes = self._floats, self._sizes
+        scope = [*hidden, *kept]
+        if len(factors) <= SMALL_OPERANDS and (cells := prod(map(sizes.__getitem__, scope))) <= 2 * SMALL_CELLS:
+            return Plan(cells, cells, [(list(range(len(factors))), scope, kept, cells)])
+        ranks = self._network.ranks
+        # A gate is not among the network's variables. Gates come after them, in their own order.
+        places = {v: len(ranks) + v if isinstance(v, int) else ranks[v] for v in hidden}
+        known = schedule(factors, sizes, places, kept)
+        return best_plan(factors, sizes, [hidden], kept, known, runs)
+
+    def _solve(
+        self, plan: Plan, exact: bool, keep: bool = False, choices: list[Choice] | None = None
+    ) -> tuple[Arithmetic, dict[int, Term]]:
+        if plan.largest > MAX_FACTOR_CELLS:
+            advice = (
+                f"that is {plan.largest * 8 // 2**30:,} GiB; "
+                "ask about fewer variables at once, or observe one that many paths run through"
+            )
+            raise TooLargeError("cells in memory at once", plan.largest, MAX_FACTOR_CELLS, advice)
+        steps = plan.steps
+        for arithmetic in [EXACT] if exact and plan.work <= MAX_EXACT_WORK else [FLOAT, LOGARITHMIC]:
+            contract = arithmetic.contract
+            if choices is not None:
+                choices.clear()
+                contract = maximising(set(self._targets), arithmetic, choices)
+            terms = eliminate(self._floats if arithmetic is FLOAT else self.factors(arithmetic), steps, contract, keep)
+            table = terms[len(self._floats) + len(steps) - 1][1]
+            largest = max(table.tolist()) if table.ndim == 1 else table.max()
+            if largest > (_SAFE_TOTAL if arithmetic is FLOAT else 0 if arithmetic is EXACT else -np.inf):
+                return arithmetic, terms
+        raise ImpossibleEvidenceError(self._evidence.event)

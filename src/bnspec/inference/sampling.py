@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bnspec.inference.factors import FLOAT, Array
+from bnspec.inference.factors import FLOAT, Array, Variable
 from bnspec.inference.network import Network
 
 
@@ -13,19 +13,22 @@ def sample(network: Network, rows: int, seed: int) -> dict[str, Array]:
     statements changes nothing, a new variable disturbs only its descendants, and a longer sample
     starts with the shorter one.
     """
-    drawn: dict[str, Array] = {}
+    drawn: dict[Variable, Array] = {}
+    encoded = network.encoded(FLOAT)
     for variable in network.dag.topological_order:
-        table = network.factor(variable, FLOAT).values
-        row: Array = np.zeros(rows, np.intp)
-        for parent in network.dag.parents[variable]:
-            row = row * len(network.states[parent]) + drawn[parent]
-        cumulative = table.reshape(-1, table.shape[-1]).cumsum(axis=1)
-        cumulative /= cumulative[:, -1:]
         stream = np.random.PCG64(np.random.SeedSequence(seed, spawn_key=tuple(variable.encode())))
-        # Raw bits, because numpy promises to keep those the same from release to release.
-        chance = (stream.random_raw(rows) >> np.uint64(11)) * 2.0**-53
-        states = np.zeros(rows, np.min_scalar_type(table.shape[-1]))
-        for bound in cumulative.T[:-1]:
-            states += chance >= bound[row]
-        drawn[variable] = states
+        links = encoded[variable]
+        for index, ((*parents, child), table) in enumerate(links):
+            row: Array = np.zeros(rows, np.intp)
+            for parent, size in zip(parents, table.shape, strict=False):
+                row = row * size + drawn[parent]
+            cumulative = table.reshape(-1, table.shape[-1]).cumsum(axis=1)
+            cumulative /= cumulative[:, -1:]
+            # Raw bits, because numpy promises to keep those the same from release to release.
+            chance = (stream.jumped(index).random_raw(rows) >> np.uint64(11)) * 2.0**-53
+            drawn[child] = np.zeros(rows, np.min_scalar_type(table.shape[-1]))
+            for bound in cumulative.T[:-1]:
+                drawn[child] += chance >= bound[row]
+        for scope, _ in links[:-1]:
+            del drawn[scope[-1]]
     return {variable: drawn[variable] for variable in network.states}

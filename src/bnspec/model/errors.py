@@ -82,10 +82,12 @@ def require_known(known: Collection[str], *names: str) -> None:
 
 
 def state_index(states: States, variable: str, state: str) -> int:
-    require_known(states, variable)
-    if state not in states[variable]:
-        raise UnknownNameError(state, states[variable], variable)
-    return states[variable].index(state)
+    try:
+        return states[variable].index(state)
+    except KeyError:
+        raise UnknownNameError(variable, states) from None
+    except ValueError:
+        raise UnknownNameError(state, states[variable], variable) from None
 
 
 def require_disjoint(*groups: Collection[str]) -> None:

@@ -48,7 +48,8 @@ def probability(request: Request, target: str | Event) -> Result:
 def marginals(request: Request, evidence: Conditions | None = None) -> dict[str, Any]:
     """The distribution of every variable."""
     request = request._replace(given=evidence or Conditions())
-    return {variable: probability(request, variable).value for variable in request.subject.states}
+    found = _intervened(request).distributions(request.given.event)
+    return {name: dict(zip(request.subject.states[name], _shares(table), strict=True)) for name, table in found.items()}
 
 
 @function("mpe(evidence)", _NETWORK, Takes.CONDITIONS, returns=Kind.SET, optional=True)

@@ -11,7 +11,8 @@ from bnspec.data.counting import tally
 from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.graphs.dag import Dag
-from bnspec.inference.network import MAX_TABLE_CELLS, Network, is_small
+from bnspec.inference.chains import MAX_TABLE_CELLS
+from bnspec.inference.network import Network, is_small
 from bnspec.model.errors import MismatchError, TooLargeError, require_known
 from bnspec.model.values import States, is_boolean
 
