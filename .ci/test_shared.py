@@ -75,6 +75,8 @@ def test_network_answers(path):
     spec = bnspec.load(path)
     for case in answers["posteriors"]:
         assert spec.network.posterior(case["target"], case["evidence"]) == pytest.approx(case["distribution"], abs=1e-9)
+    for case in answers["posteriors"][::3]:
+        assert spec.network.marginals(case["evidence"])[case["target"]] == pytest.approx(case["distribution"], abs=1e-9)
     for case in answers["dsep"]:
         assert spec.network.dsep(case["x"], case["y"], case["given"]) == case["separated"]
     assert spec.ask("parameters()").value == answers["free_parameters"]
@@ -82,12 +84,36 @@ def test_network_answers(path):
     assert {"directed": arrows.count(True), "undirected": arrows.count(False)} == answers["cpdag"]
 
 
-@each_file("formats/files/*.bif")
-def test_bif_from_other_tools(path):
+def graph_of(network):
+    hidden = network.annotations.hidden
+    edges = {edge[:2] for edge in network.edges() if edge.tail not in hidden}
+    return edges, sorted(sorted(network.dag.children[cause]) for cause in hidden)
+
+
+@each_file("formats/files/*")
+def test_file_from_another_tool_and_its_trip_through_bn(path, tmp_path):
     expected = json.loads((SHARED / "formats/expected" / f"{path.name}.json").read_text())
     if expected["outcome"] == "error":
         with pytest.raises(bnspec.SpecError):
             bnspec.load(path)
-        return
-    marginals = bnspec.load(path).network.marginals()
-    assert marginals == {name: pytest.approx(wanted, abs=1e-6) for name, wanted in expected["marginals"].items()}
+        if not expected["marginals"]:
+            return
+    network = bnspec.load(path, normalize=expected["outcome"] == "error").network
+    bnspec.save(network, tmp_path / "copy.bn")
+    for read in (network, bnspec.load(tmp_path / "copy.bn").network):
+        assert graph_of(read) == (set(map(tuple, expected["edges"])), expected.get("bidirected", []))
+        assert read.states.keys() - read.annotations.hidden == expected["variables"].keys()
+        if expected["marginals"]:
+            assert read.states == {name: tuple(states) for name, states in expected["variables"].items()}
+            assert read.marginals() == {name: pytest.approx(p, abs=1e-6) for name, p in expected["marginals"].items()}
+
+
+@each_file("data/networks/*.bif.gz")
+@pytest.mark.parametrize("suffix", [".bn", ".bif", ".xml", ".net", ".xdsl"])
+def test_public_network_reads_back_the_same(path, suffix, tmp_path):
+    network = bnspec.load(path).network
+    bnspec.save(network, tmp_path / f"copy{suffix}", rename=suffix == ".xdsl")
+    copy = bnspec.load(tmp_path / f"copy{suffix}").network
+    assert copy.dag.parents == network.dag.parents
+    for name in network.states:
+        assert np.allclose(copy.table(name).astype(float), network.table(name).astype(float), rtol=1e-12, atol=0)

@@ -4,6 +4,7 @@ import argparse
 import gzip
 import random
 import re
+import resource
 import sys
 import tempfile
 import time
@@ -17,7 +18,7 @@ import bnspec
 from bnspec.inference.sampling import sample
 
 ENGINES = {"lazy": pyagrum.LazyPropagation, "ve": pyagrum.VariableElimination, "ss": pyagrum.ShaferShenoyInference}
-PATIENCE = 40
+PATIENCE, MEMORY = 60, 16 * 2**30
 BN = str(Path(sys.executable).with_name("bn"))
 
 
@@ -47,6 +48,7 @@ def per_query(prepare, queries, patience=PATIENCE):
     """Return the mean time of a query and the answers. The first query warms up, and no other is ever repeated."""
 
     def job():
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
         answer = prepare()
         answer(*queries[0])
         start = time.perf_counter()
@@ -148,19 +150,19 @@ def loading(suffix, case):
 
 
 def asking(seed, cases):
-    header("A thousand questions, whole process", "Network", "`bn check`, s", "`posterior`, s", "Ratio", "Peak MB")
+    header("A thousand questions, whole process, in seconds", "Network", "`bn check`", "`ask`", "`posterior`")
     for case in cases:
         queries = list(case.queries(1000, seed))
         given = (", ".join(f'"{name}" = "{state}"' for name, state in evidence.items()) for _, evidence in queries)
-        lines = (f'ask P("{q[0]}"{" | " * bool(events)}{events})\n' for q, events in zip(queries, given, strict=True))
-        spec, script = case.path.with_name("asks.bn"), case.path.with_name("asks.py")
-        spec.write_text(f'use "{case.path.name}"\n' + "".join(lines))
-        script.write_text(
-            f"import bnspec\nnetwork = bnspec.load({str(case.path)!r}).network\n"
-            f"for query in {queries!r}:\n    network.posterior(*query)\n"
-        )
-        ours, api = whole_process([BN, "check", spec]), whole_process([sys.executable, script])
-        row(case.name, f"{ours[0]:.2f}", f"{api[0]:.2f}", f"{ours[0] / api[0]:.2f}", f"{ours[1]:.0f}")
+        texts = [f'P("{q[0]}"{" | " * bool(events)}{events})' for q, events in zip(queries, given, strict=True)]
+        spec = case.path.with_name("asks.bn")
+        spec.write_text(f'use "{case.path.name}"\n' + "".join(f"ask {text}\n" for text in texts))
+        commands = [[BN, "check", spec]]
+        for name, loop in [("ask", f"{texts}: spec.ask(q)"), ("posterior", f"{queries}: spec.network.posterior(*q)")]:
+            script = case.path.with_name(f"{name}.py")
+            script.write_text(f"import bnspec\nspec = bnspec.load({str(case.path)!r})\nfor q in {loop}\n")
+            commands.append([sys.executable, script])
+        row(case.name, *(f"{whole_process(command)[0]:.2f}" for command in commands))
 
 
 def memory(cases):
@@ -189,7 +191,9 @@ def main():
             "posteriors": lambda: compare("One posterior", "µs", 1e6, cases, partial(posteriors, seed)),
             "marginals": lambda: compare("All marginals", "ms", 1e3, cases, partial(marginals, seed)),
             "dsep": lambda: compare("D-separation", "µs", 1e6, cases, partial(separations, seed)),
-            "loading": lambda: [compare(f"Loading {s}", "ms", 1e3, large, partial(loading, s)) for s in (".bif", ".bn")],
+            "loading": lambda: [
+                compare(f"Loading {s}", "ms", 1e3, large, partial(loading, s)) for s in (".bif", ".bn")
+            ],
             "asking": lambda: asking(seed, named("asia", "alarm", "andes", "munin")),
             "memory": lambda: memory(named("munin1", "link")),
         }

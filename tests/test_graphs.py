@@ -10,7 +10,7 @@ from bnspec.graphs import separators
 from bnspec.graphs.dag import Dag
 from bnspec.graphs.equivalence import cpdag
 from bnspec.graphs.paths import list_paths
-from bnspec.graphs.separation import d_separated
+from bnspec.graphs.separation import d_separated, open_path
 
 
 def digraph(parents):
@@ -103,6 +103,15 @@ def test_families_match_networkx(seed, load):
     for node, others, given in spec.ask("independencies()").value:
         assert nx.is_d_separator(graph, node, set(others), set(given))
     assert spec.ask("colliders()").value == {node for node in graph if graph.in_degree(node) > 1}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_d_separation_by_masks_matches_the_search(seed):
+    rng = random.Random(seed)
+    dag = Dag(random_parents(rng, 30, density=0.08))
+    for _ in range(300):
+        x, y, *given = rng.sample(list(dag.parents), rng.randint(2, 12))
+        assert d_separated(dag, [x], [y], given) == (open_path(dag, [x], [y], given) is None)
 
 
 def test_a_long_chain_needs_no_recursion():

@@ -1,7 +1,9 @@
 import math
+import pickle
 import random
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 
 import pytest
 from models import RandomNetwork
@@ -147,3 +149,73 @@ def test_samples_follow_the_network_and_ignore_the_order_of_statements(seed, loa
         count = spec.ask(question).value
         assert abs(count - 40000 * p) <= 4.5 * math.sqrt(40000 * p * (1 - p))
         assert shuffled.ask(question).value == count
+
+
+@pytest.fixture(params=["as usual", "in steps", "as matrices", "in logarithms", "without masks"])
+def any_route(request, monkeypatch):
+    """Send small networks down each of the routes that large ones take."""
+    limits = {
+        "in steps": {"query.SMALL_CELLS": 0, "elimination.SMALL_CELLS": 0, "ordering.SMALL_CELLS": 20},
+        "as matrices": {f"{module}.SMALL_CELLS": 0 for module in ("query", "elimination", "ordering")}
+        | {"factors.MATRIX_CELLS": 1, "elimination.MATRIX_CELLS": 1, "marginals._STEP_CELLS": 0},
+        "in logarithms": {"query._SAFE_TOTAL": 2, "query.SMALL_CELLS": 0},
+    }
+    for name, value in limits.get(request.param, {}).items():
+        monkeypatch.setattr(f"bnspec.inference.{name}", value)
+    if request.param == "without masks":
+        monkeypatch.setattr("bnspec.graphs.dag.MAX_MASKED_NODES", 0)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.usefixtures("any_route")
+def test_posteriors_and_marginals_match_enumeration(seed, load):
+    rng = random.Random(seed)
+    model = RandomNetwork(rng, 7)
+    spec, worlds = load(model.text), [(world, float(p)) for world, p in model.worlds() if p]
+    for _ in range(10):
+        evidence = {node: rng.choice(model.states[node]) for node in rng.sample(list(model.states), rng.randint(0, 7))}
+        possible = [(world, p) for world, p in worlds if evidence.items() <= world.items()]
+        if not possible:
+            for ask in (spec.network.marginals, *(partial(spec.network.posterior, node) for node in model.states)):
+                with pytest.raises(ValueError, match="impossible"):
+                    ask(evidence)
+            continue
+        marginals, total = spec.network.marginals(evidence), sum(p for _, p in possible)
+        exact = spec.ask(f"marginals({', '.join(f'{node} = {state}' for node, state in evidence.items())})").value
+        for node, states in model.states.items():
+            wanted = {state: sum(p for world, p in possible if world[node] == state) / total for state in states}
+            for found in (marginals[node], exact[node], spec.network.posterior(node, evidence)):
+                assert found == pytest.approx(wanted, abs=1e-12)
+
+
+def test_marginals_under_an_event_and_under_many_observations(load):
+    sensors = [f"S{i}" for i in range(1201)]
+    tables = "".join(f"cpt {sensor} | C {{\n true: 0.999\n false: 0.001\n}}\n" for sensor in sensors)
+    spec = load(f"var C, {', '.join(sensors)}\ncpt C = 0.5\n{tables}")
+    found = spec.network.marginals({sensor: index <= 600 for index, sensor in enumerate(sensors[1:], 1)})
+    assert (found["C"]["true"], found["S0"]["true"]) == pytest.approx((0.5, 0.5))
+    assert spec.ask("marginals(S0 or S1)").value["C"]["true"] == pytest.approx(spec.ask("P(C | S0 or S1)").value)
+
+
+@pytest.mark.parametrize("count", [3, 30, 300])
+@pytest.mark.parametrize("states", ["", ": false, true"])
+def test_rules_over_many_parents_need_no_table(count, states, load):
+    causes = [f"C{i}" for i in range(count)]
+    text = f"var {', '.join(causes)}\nvar Sick, Any{states}\n" + "".join(f"cpt {cause} = 0.01\n" for cause in causes)
+    text += f"cpt Sick | {', '.join(causes)} = noisy_or({', '.join(['0.5'] * count)}, leak: 0.1)\n"
+    text += f"cpt Any | {', '.join(causes)} = when {' or '.join(causes)}\n"
+    bnspec.save(load(text).network, "copy.bn")
+    spec = load('use "copy.bn"\ndata d = sample(20000)')
+    sick = 1 - 0.9 * 0.995**count
+    assert spec.ask("P(Sick)").value == pytest.approx(sick, rel=1e-12)
+    assert spec.ask("P(Any)").value == pytest.approx(1 - 0.99**count, rel=1e-12)
+    assert spec.ask("P(Sick | not Any)").value == pytest.approx(0.1, rel=1e-12)
+    assert spec.network.marginals({"Sick": False})["C1"]["true"] == pytest.approx(0.005 / 0.995, rel=1e-12)
+    assert spec.ask("mpe(not Sick)").value == {bnspec.State(name, "false") for name in [*causes, "Any"]}
+    assert spec.ask("P(Sick) in d").value == pytest.approx(sick, abs=0.015)
+
+
+def test_a_network_that_has_answered_can_be_sent_to_another_process(load):
+    network = load(RandomNetwork(random.Random(1), 12).text).network
+    marginals = network.marginals()
+    assert pickle.loads(pickle.dumps(network)).marginals() == marginals

@@ -1,4 +1,3 @@
-import gzip
 import re
 import unicodedata
 from pathlib import Path
@@ -6,11 +5,10 @@ from pathlib import Path
 import pytest
 
 import bnspec
-from bnspec.compiler.pipeline import compile_file
 from bnspec.diagnostics import Problems, Source
 from bnspec.model import notation
 from bnspec.syntax import tree
-from bnspec.syntax.grammars import grammar
+from bnspec.syntax.layout import KEYWORDS
 from bnspec.syntax.parser import parse
 
 SPECS = Path(__file__).parents[1] / "specs"
@@ -162,53 +160,10 @@ def test_the_whole_grammar_parses():
 
 
 def test_notation_quotes_the_keywords_of_the_grammar():
-    rules = re.sub(r"//.*", "", grammar("bn"))
-    assert set(re.findall(r'"([a-z]+)"', rules)) == notation.KEYWORDS
+    rules = re.sub(r"//.*", "", (Path(__file__).parents[1] / "grammar/bn.lark").read_text("utf-8"))
+    assert set(re.findall(r'"([a-z]+)"', rules)) == notation.KEYWORDS == KEYWORDS
 
 
 @pytest.mark.parametrize("name", ["a b", 'a"b', "a\\", "\\input{x}", "a\\\\b", "data", "7", "A|B"])
 def test_a_shown_name_reads_back(name, load):
     assert list(load(f"var {notation.name(name)}").network.states) == [name]
-
-
-BIF = """
-network "x" { property made by hand; }
-// a comment
-variable A { type discrete [ 2 ] { <5, 12+ }; }
-variable "B b" { type discrete[3] { "x" "y/z" "w" }; property position = (1, 2)
-}
-variable C { type discrete [ 2 ] { yes, no }; }
-probability ( A ) { table 0.25, 0.75; }
-probability ( "B b" | A ) { (12+) 0.1, 0.2, 0.7; /* } */ default 1 0 0; }
-probability ( C A "B b" ) { table 0.1 0.2 0.3 0.4 0.5 0.6  0.9 0.8 0.7 0.6 0.5 0.4; }
-"""
-
-
-@pytest.mark.parametrize("name", ["net.bif", "NET.BIF.gz"])
-def test_bif_in_both_dialects(name, write, passes):
-    write(gzip.compress(BIF.encode()) if name.endswith("gz") else BIF, name)
-    passes(f"""
-        use "{name}"
-        assert P("B b" = x) = 0.325 and P("B b" = "y/z" | A = "12+") = 0.2
-        assert P(C = yes | A = "<5", "B b" = x) = 0.1 and P(C = yes | A = "12+", "B b" = "y/z") = 0.5
-    """)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "code", "line"),
-    [
-        ("0.25, 0.75", "0.25, 0.7", "E301", 8),
-        ("0.25, 0.75", "0.25, 0.749", "W301", 8),
-        ("0.25, 0.75", "1.25, -0.25", "E302", 8),
-        ("(12+)", "(13+)", "E202", 9),
-        ("default 1 0 0;", "", "E305", 9),
-        ("default 1 0 0;", "property function max;", "E115", 9),
-        ("0.5 0.4;", "0.5;", "E115", 10),
-        ("[ 2 ] { yes", "[ 3 ] { yes", "E115", 7),
-        ("variable C", "node C", "E115", 7),
-        ("( A ) { table 0.25, 0.75; }", "( A | C ) { default 0.25, 0.75; }", "E210", 10),
-    ],
-)
-def test_bif_goes_through_the_same_checks(old, new, code, line, write):
-    found = compile_file(write(BIF.replace(old, new), "net.bif")).run().diagnostics
-    assert [(d.code, d.line) for d in found] == [(code, line)]

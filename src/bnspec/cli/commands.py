@@ -12,8 +12,7 @@ from bnspec.compiler.spec import Outcome, Spec
 from bnspec.diagnostics import Diagnostic, Problems, Source, Span, text
 from bnspec.diagnostics.phrasing import counted
 from bnspec.emit.diagnostics import render_diagnostic
-from bnspec.emit.files import atomically
-from bnspec.formats.bn_writer import write_bn
+from bnspec.emit.files import write_file
 from bnspec.model.answers import Report
 
 
@@ -28,7 +27,9 @@ def check(options: Namespace) -> int:
                     text.unreadable(place, str(given), "it holds no .bn file", "name a file or another folder")
                 )
             for path in paths:
-                outcome = compile_file(path, options.allow_read).run(explain=options.format == "json")
+                outcome = compile_file(path, options.allow_read, options.normalize).run(
+                    explain=options.format == "json"
+                )
                 problems.add(*outcome.diagnostics)
                 reports += [outcome.report] * (options.format == "json")
     if options.format == "json":
@@ -42,7 +43,7 @@ def check(options: Namespace) -> int:
 
 def run(options: Namespace) -> int:
     with showing_progress():
-        spec = compile_file(options.file, options.allow_read)
+        spec = compile_file(options.file, options.allow_read, options.normalize)
         outcome = spec.run()
     return _report(spec, outcome, options, brief=False)
 
@@ -50,7 +51,7 @@ def run(options: Namespace) -> int:
 def ask(options: Namespace) -> int:
     problems, answers = Problems(), []
     with showing_progress():
-        spec = compile_file(options.file, options.allow_read)
+        spec = compile_file(options.file, options.allow_read, options.normalize)
         problems.add(*spec.diagnostics)
         for number, question in enumerate([] if problems.failed else options.questions, start=1):
             with problems:
@@ -62,18 +63,20 @@ def ask(options: Namespace) -> int:
 
 
 def convert(options: Namespace) -> int:
+    from bnspec.export import export
+
     problems = Problems()
     with showing_progress():
-        spec = compile_file(options.file, options.allow_read)
+        spec = compile_file(options.file, options.allow_read, options.normalize)
         problems.add(*spec.diagnostics)
-        with problems, located(Span(Source(str(options.file), ""), 0, 0)):
-            document = write_bn(
-                spec.network, spec.title if spec.title != options.file.name else None, spec.descriptions
+        place = Span(Source(str(options.file), ""), 0, 0)
+        with problems, located(place):
+            network = spec.network
+            problems.add(*spec.warnings)
+            problems.raise_any()
+            problems.add(
+                *(found.at(place) for found in export(network, options.output, spec.own_title, options.rename))
             )
-    problems.add(*spec.warnings)
-    if not problems.failed:
-        with atomically(options.output) as temporary:
-            temporary.write_text(document, encoding="utf-8", newline="\n")
     sys.stderr.write(_listing(problems.in_order()))
     return int(problems.failed)
 
@@ -94,8 +97,7 @@ def _report(spec: Spec, outcome: Outcome, options: Namespace, brief: bool) -> in
         sys.stdout.write(document)
         sys.stdout.flush()
     elif writing:
-        with atomically(options.output) as temporary:
-            temporary.write_text(document, encoding="utf-8", newline="\n")
+        write_file(options.output, document)
     if options.tables and writing:
         from bnspec.cli.tables import write_tables
 

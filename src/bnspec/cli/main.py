@@ -1,6 +1,7 @@
 """Arguments and exit status: 0 is clean, 1 is errors in the input or failed asserts, 2 is bad usage or a fault."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -23,6 +24,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.format is None:
         suffix = output.suffix.lower() if output else ""
         options.format = next((name for name, suffixes in REPORT_FORMATS.items() if suffix in suffixes), "text")
+    # With more threads the last digits of a matrix product could depend on the machine, and numpy starts slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Syntax trees hold no cycles, and at the usual rate looking for some takes a fifth of a run.
+    gc.set_threshold(200_000)
     try:
         from bnspec.cli import commands
 
@@ -65,6 +70,7 @@ def _parser() -> argparse.ArgumentParser:
         made.add_argument(
             "--allow-read", type=Path, action="append", default=[], metavar="DIR", help="let specs read from DIR too"
         )
+        made.add_argument("--normalize", action="store_true", help="scale every row to 1, however far off it is")
         return made
 
     check = command("check", "evaluate every directive, assert and question, and print only what fails")
@@ -74,21 +80,24 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "check a file, then report")
     run.add_argument("file", type=Path, metavar="FILE")
     ask = command("ask", "answer questions about a model")
-    ask.add_argument("file", type=Path, metavar="FILE", help="a .bn or .bif file")
+    ask.add_argument("file", type=Path, metavar="FILE", help="a model in any readable format")
     ask.add_argument("questions", nargs="+", metavar="EXPR", help='a question, such as "P(Rain | Wet)"')
     for reporting in (run, ask):
         reporting.add_argument("--format", choices=REPORT_FORMATS, help="by default text, or what -o's extension says")
         reporting.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the report to FILE")
         reporting.add_argument("--tables", type=Path, metavar="DIR", help="write all itemsets, rules and edges as CSV")
 
-    convert = command("convert", "write a model's network, with any fitted tables, as a .bn file")
-    convert.add_argument("file", type=Path, metavar="IN", help="a .bn or .bif file")
-    convert.add_argument("output", type=_bn_file, metavar="OUT", help="a .bn file")
+    convert = command("convert", "write a model's network in another format, or draw it")
+    convert.add_argument("file", type=Path, metavar="IN", help="a model in any readable format")
+    convert.add_argument("output", type=_writable, metavar="OUT", help="its extension names the format")
+    convert.add_argument("--rename", action="store_true", help="respell the names that the format cannot hold")
     convert.set_defaults(format="text")
     return parser
 
 
-def _bn_file(text: str) -> Path:
-    if Path(text).suffix != ".bn":
-        raise argparse.ArgumentTypeError(f"{text} does not end in .bn, the one format that can be written")
+def _writable(text: str) -> Path:
+    from bnspec.export import SUFFIXES
+
+    if Path(text).suffix.lower() not in SUFFIXES:
+        raise argparse.ArgumentTypeError(f"{text} must end in one of {' '.join(SUFFIXES)}")
     return Path(text)

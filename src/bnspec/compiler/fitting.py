@@ -49,7 +49,7 @@ def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Sco
         needed = {v for node in network.states if node not in tables for v in (node, *network.dag.parents[node])}
         each(source.vocabulary(False).variable, [tree.Name(v, fit.span) for v in network.dag.ordered(needed)])
         with located(fit.span):
-            return FittedNetwork(source.subject(), network.states, network.dag, tables, options.prior)
+            return FittedNetwork(source.subject(), network, tables, options.prior)
 
     checked = Lazy(name, read, [])
     structure = Lazy(tree.Name("the graph", fit.span), shape, environment.pending) if has_graph else written.structure
@@ -78,4 +78,4 @@ def _on_graph(written: Network, graph: Network, in_data: Any, fit: tree.Fit) -> 
     parents = {v: (written if v in written.tables or v not in graph.states else graph).dag.parents[v] for v in states}
     for _, cycle in cycles([(parent, node) for node, its in parents.items() for parent in its]):
         raise SpecError(names.cycle(fit.span, cycle))
-    return Network(states, Dag(parents), {})
+    return Network(states, Dag(parents), {}, written.annotations)

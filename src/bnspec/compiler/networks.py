@@ -1,21 +1,20 @@
 """The network of a file and of those that it uses, and the named graphs beside it."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 from bnspec.compiler.edges import Edges, add_edges, cycle_errors, disagreements, edges_of
 from bnspec.compiler.environment import Environment, Scope, abandon
 from bnspec.compiler.failures import located
+from bnspec.compiler.rows import Leniency
 from bnspec.compiler.sources import Module
 from bnspec.compiler.tables import TableBuilder
-from bnspec.compiler.variables import states_of
+from bnspec.compiler.variables import is_hidden, states_of
 from bnspec.compiler.vocabulary import Doubts, Vocabulary
 from bnspec.diagnostics import Problems, each, names, tables
 from bnspec.diagnostics.phrasing import closest
 from bnspec.graphs.dag import Dag
-from bnspec.inference.factors import Array
-from bnspec.inference.network import Network, is_small
+from bnspec.inference.network import Annotations, Network, Table, is_small
 from bnspec.model.values import BOOLEAN, States
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
@@ -28,7 +27,7 @@ class Unit(NamedTuple):
 
     module: Module
     environment: Environment
-    tolerance: Fraction
+    leniency: Leniency
     locale: str
 
     def all(self, kind: type[S]) -> list[S]:
@@ -39,6 +38,7 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems) -> Scope
     """Check everything that can be checked. What is sound stays usable: a bad table leaves the graph standing."""
     builder = _NetworkBuilder(units)
     vocabulary = builder.declare_variables()
+    annotations = builder.annotate()
     headers = builder.read_headers(vocabulary)
     dag = builder.connect(vocabulary, headers)
     built = builder.fill_tables(vocabulary, headers, dag)
@@ -47,7 +47,7 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems) -> Scope
     def ready(network: Network, *stages: Problems) -> Network:
         return abandon() if any(stage.failed for stage in stages) else network
 
-    bare, full = Network(vocabulary.states, dag, {}), Network(vocabulary.states, dag, built)
+    bare, full = (Network(vocabulary.states, dag, its, annotations) for its in ({}, built))
     return Scope(
         name,
         Subject.NETWORK,
@@ -103,6 +103,16 @@ class _NetworkBuilder:
                 states |= dict.fromkeys(fresh, states_of(declaration, unit.environment))
         return Vocabulary(states, doubts)
 
+    def annotate(self) -> Annotations:
+        hidden: set[str] = set()
+        descriptions: dict[str, str] = {}
+        for unit, declaration in self._each(tree.Var):
+            descriptions |= {name.text: label for name, label in declaration.variables if label}
+            with self.structure:
+                if is_hidden(declaration, unit.environment):
+                    hidden.update(name.text for name, _ in declaration.variables)
+        return Annotations(frozenset(hidden), descriptions)
+
     def read_headers(self, vocabulary: Vocabulary) -> dict[str, tuple[Unit, tree.Cpt]]:
         headers: dict[str, tuple[Unit, tree.Cpt]] = {}
         for unit, cpt in self._each(tree.Cpt):
@@ -156,14 +166,14 @@ class _NetworkBuilder:
 
     def fill_tables(
         self, vocabulary: Vocabulary, headers: dict[str, tuple[Unit, tree.Cpt]], dag: Dag
-    ) -> dict[str, Array]:
+    ) -> dict[str, Table]:
         exact = is_small(vocabulary.states, dag.parents)
         built = {}
         for child, (unit, cpt) in headers.items():
             with self.numbers, located(cpt.header):
-                builder = TableBuilder(cpt, vocabulary, unit.environment, unit.tolerance, exact)
+                builder = TableBuilder(cpt, vocabulary, unit.environment, unit.leniency, exact)
                 built[child] = builder.build()
-                self.numbers.add(*builder.warnings)
+                self.numbers.add(*builder.rows.warnings)
         if self._may_be_fitted:
             self.numbers.failed |= not any(self._each(tree.Fit))
         elif any(self._each(tree.Cpt)) and not self._lost_a_file:

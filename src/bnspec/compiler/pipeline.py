@@ -13,9 +13,9 @@ from bnspec.compiler.fitting import fitted_scope
 from bnspec.compiler.lazy import Lazy
 from bnspec.compiler.networks import Unit, graph_scope, network_scope
 from bnspec.compiler.options import read_options
+from bnspec.compiler.rows import Leniency
 from bnspec.compiler.sources import Access, Module, read_module
 from bnspec.compiler.spec import Spec
-from bnspec.compiler.tables import DEFAULT_TOLERANCE
 from bnspec.compiler.vocabulary import Doubts
 from bnspec.diagnostics import Problems, Span, SpecError, names, text
 from bnspec.model.values import States
@@ -30,13 +30,13 @@ _UNAVAILABLE = {
 }
 
 
-def compile_file(path: Path, allow_read: Sequence[Path] = ()) -> Spec:
+def compile_file(path: Path, allow_read: Sequence[Path] = (), normalize: bool = False) -> Spec:
     """Check a file's declarations. Never raises for bad input: the spec's `diagnostics` say what is wrong."""
     problems = Problems()
     module = Module(path, [])
     with problems:
         module = read_module(path, problems)
-    compiler = _Compiler(Access(path, allow_read), problems)
+    compiler = _Compiler(Access(path, allow_read), problems, Leniency(normalize=normalize))
     unit = compiler.unit(module)
     environment = unit.environment
     network = compiler.network(NETWORK, unit)
@@ -47,13 +47,13 @@ def compile_file(path: Path, allow_read: Sequence[Path] = ()) -> Spec:
     for statement in module.statements:
         if isinstance(statement, tree.Exercise | tree.Require):
             problems.add(text.unavailable(statement.span, *_UNAVAILABLE[type(statement)]))
-    title = next((model.title for model in unit.all(tree.Model) if model.title), path.name)
-    return Spec(title, unit.locale, module.statements, environment, problems.in_order())
+    title = next((model.title for model in unit.all(tree.Model) if model.title), None)
+    return Spec(path, title, unit.locale, module.statements, environment, problems.in_order())
 
 
 class _Compiler:
-    def __init__(self, access: Access, problems: Problems) -> None:
-        self._access, self._problems = access, problems
+    def __init__(self, access: Access, problems: Problems, leniency: Leniency) -> None:
+        self._access, self._problems, self._leniency = access, problems, leniency
         self._read: dict[Path, Unit] = {}
         self._declared: dict[Path, States] = {}
         self._scoped: set[Path] = set()
@@ -63,7 +63,7 @@ class _Compiler:
         environment = Environment(
             doubts=Doubts.about(module.statements, "let", "graph", "use", "data", "mine", "filter", "learn")
         )
-        unit = Unit(module, environment, DEFAULT_TOLERANCE, "en")
+        unit = Unit(module, environment, self._leniency, "en")
         spans: dict[str, Span] = {}
         for let in unit.all(tree.Let):
             if self._is_new(let.name, spans):
@@ -78,10 +78,12 @@ class _Compiler:
             from bnspec.compiler.settings import ModelOptions
 
             # If the options are at fault, so may the tolerance be, and no row should be blamed for that.
-            unit = unit._replace(tolerance=Fraction(1, 10))
+            unit = unit._replace(leniency=Leniency(Fraction(1, 10)))
             with self._problems:
                 settings = read_options(ModelOptions, models[0].options, models[0].span, environment)
-                unit = unit._replace(tolerance=settings.tolerance, locale=settings.locale)
+                unit = unit._replace(
+                    leniency=self._leniency._replace(tolerance=settings.tolerance), locale=settings.locale
+                )
         self._read[module.path.resolve()] = unit
         return unit
 

@@ -3,8 +3,8 @@
 from fractions import Fraction
 from typing import Literal
 
-from bnspec.compiler.tables import DEFAULT_TOLERANCE
-from bnspec.model.options import Exact, Names, Options, Whole, option
+from bnspec.compiler.rows import DEFAULT_TOLERANCE
+from bnspec.model.options import Exact, Flag, Names, Options, Whole, option
 
 
 class ModelOptions(Options):
@@ -12,6 +12,12 @@ class ModelOptions(Options):
 
     locale: Literal["en", "pt-BR"] = option("en", '"en" or "pt-BR"')
     tolerance: Exact = option(DEFAULT_TOLERANCE, "a number from 0 to 0.1", ge=0, le=Fraction(1, 10))
+
+
+class VarOptions(Options):
+    flags = ("hidden",)
+
+    hidden: Flag = option(False, "`true` or `false`")
 
 
 class AskOptions(Options):

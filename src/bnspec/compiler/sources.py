@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bnspec.data.files import kind_of, matching, opened
 from bnspec.diagnostics import Problems, Source, Span, SpecError, text
-from bnspec.formats import READERS
+from bnspec.formats import READABLE, declared_encoding, format_of
 from bnspec.syntax import tree
 
 MAX_FILE_BYTES = 2**28
@@ -54,8 +54,8 @@ class Access:
 def read_module(path: Path, problems: Problems, asked_at: Span | None = None) -> Module:
     """Raises `SpecError` if the file cannot be read at all. Mistakes inside it go to `problems`."""
     start = asked_at or Span(Source(str(path), ""), 0, 0)
-    if kind_of(path) not in READERS and path.exists():
-        raise SpecError(text.unknown_format(start, path.name, READERS))
+    if kind_of(path) not in READABLE and path.exists():
+        raise SpecError(text.unknown_format(start, path.name, READABLE))
     try:
         with opened(path) as stream:
             raw = stream.read(MAX_FILE_BYTES + 1)
@@ -65,9 +65,13 @@ def read_module(path: Path, problems: Problems, asked_at: Span | None = None) ->
         raise SpecError(
             text.past_limit(start, "bytes in a model file", MAX_FILE_BYTES, "keep data in a file of its own")
         )
+    encoding = declared_encoding(raw)
     try:
-        source = Source(str(path), raw.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        source = Source(str(path), error.object[: error.start].decode() + "\N{REPLACEMENT CHARACTER}")
-        raise SpecError(text.not_utf8(Span(source, len(source.text) - 1, len(source.text)))) from None
-    return Module(path, READERS[kind_of(path)](source, problems))
+        source = Source(str(path), raw.decode(encoding))
+    except (UnicodeError, LookupError) as error:
+        before = error.object[: error.start].decode(errors="replace") if isinstance(error, UnicodeDecodeError) else ""
+        source = Source(str(path), before + "\N{REPLACEMENT CHARACTER}")
+        raise SpecError(text.wrong_encoding(Span(source, len(source.text) - 1, len(source.text)), encoding)) from None
+    with problems:
+        return Module(path, format_of(kind_of(path)).read(source, problems))
+    return Module(path, [tree.Broken("use", (), start)])

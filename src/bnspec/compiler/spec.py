@@ -1,6 +1,7 @@
 """A compiled file, which runs its directives and answers questions on demand."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from bnspec.compiler.asserts import findings
@@ -38,13 +39,14 @@ class Spec:
 
     def __init__(
         self,
-        title: str,
+        path: Path,
+        title: str | None,
         locale: str,
         statements: list[tree.Statement],
         environment: Environment,
         diagnostics: list[Diagnostic],
     ) -> None:
-        self.title, self.locale, self.diagnostics = title, locale, diagnostics
+        self.own_title, self.title, self.locale, self.diagnostics = title, title or path.name, locale, diagnostics
         self._statements, self._environment = statements, environment
 
     def __repr__(self) -> str:
@@ -59,11 +61,6 @@ class Spec:
     def warnings(self) -> list[Diagnostic]:
         """What the data that has been read so far gave cause for."""
         return self._environment.warnings
-
-    @property
-    def descriptions(self) -> dict[str, str]:
-        declared = (v for statement in self._statements if isinstance(statement, tree.Var) for v in statement.variables)
-        return {name.text: label for name, label in declared if label}
 
     def __getitem__(self, name: str) -> Any:
         """Return the data set, graph, mining or filter of this name, running it if need be."""
@@ -107,7 +104,7 @@ class Spec:
                 elif isinstance(statement, tree.Ask):
                     answer, asked = self._answer(statement, explain, dry)
                     answers.append(answer)
-                    shown.update(scope.name for scope in asked if answer.tabular)
+                    shown.update(scope.name for scope in asked)
                 elif isinstance(statement, tree.Directive):
                     shown.add(statement.source.text)
         ready.sort(key=lambda scope: _REPORT_ORDER.index(scope.kind))
@@ -143,7 +140,7 @@ class Spec:
                 raise SpecError(directives.bad_option(option and option.span, "sort", f"`{view.sort}`", wanted))
             text = on_one_line(question.span)
             answer = display.answer(text, evaluator.results[id(question)], view) if explain else Answer(text, value)
-        return replace(answer, prompt=ask.prompt), evaluator.scopes
+        return replace(answer, prompt=ask.prompt) if ask.prompt else answer, evaluator.scopes if answer.tabular else []
 
     def _view(self, ask: tree.Ask, evaluator: Evaluator) -> View:
         if not ask.options:

@@ -1,76 +1,93 @@
-"""A `cpt` to an array, with every row checked."""
+"""A `cpt` to a table, with every row checked."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from functools import reduce
 from math import prod
 from typing import Any
 
 import numpy as np
 
+from bnspec.compiler import bulk
 from bnspec.compiler.environment import Environment
-from bnspec.compiler.expressions import constant, event_reader
+from bnspec.compiler.expressions import event_reader
+from bnspec.compiler.rows import Leniency, RowReader
 from bnspec.compiler.vocabulary import Vocabulary
-from bnspec.diagnostics import Diagnostic, Problems, Span, SpecError, all_steps, each, names, questions, tables, text
+from bnspec.diagnostics import Problems, Span, SpecError, all_steps, each, names, questions, tables, text
+from bnspec.inference.chains import MAX_TABLE_CELLS, Condition, NoisyMax
 from bnspec.inference.factors import Array
-from bnspec.inference.chains import MAX_TABLE_CELLS
-from bnspec.model.events import Is, holds, variables_of
+from bnspec.inference.network import Table
+from bnspec.model.events import variables_of
 from bnspec.model.values import TRUE, is_boolean
 from bnspec.syntax import tree
 
-DEFAULT_TOLERANCE = Fraction(1, 10**6)
-# Other tools round what they write, so an imported row this close to 1 is scaled, with a warning.
-IMPORT_TOLERANCE = 0.002
 _UNCOVERED = -1
+_MAX_PARENTS = 30
 
 
 class TableBuilder:
     """Builds the table of one variable, in fractions if `exact` and otherwise in floats. Raises `SpecError`."""
 
     def __init__(
-        self, cpt: tree.Cpt, vocabulary: Vocabulary, environment: Environment, tolerance: Fraction, exact: bool
+        self, cpt: tree.Cpt, vocabulary: Vocabulary, environment: Environment, leniency: Leniency, exact: bool
     ) -> None:
         self._cpt, self._environment, self._exact = cpt, environment, exact
-        self._tolerance = tolerance if exact else float(tolerance) + 1e-15
         self._reader = event_reader(environment, vocabulary)
         self._child, self._states = cpt.child.text, vocabulary.states[cpt.child.text]
         self._parents = [parent.text for parent in cpt.parents]
         # A parent that is unknown has no states, and its labels go unchecked.
         self._labels = [{state: i for i, state in enumerate(vocabulary.states.get(p, ()))} for p in self._parents]
         self._shape = [len(labels) for labels in self._labels]
-        self.warnings: list[Diagnostic] = []
+        self.rows = RowReader(self._child, self._states, environment, leniency, exact)
 
-    def build(self) -> Array:
-        cpt = self._cpt
-        if prod(self._shape) * len(self._states) > MAX_TABLE_CELLS or len(self._shape) > 30:
-            hint = "give the variable fewer parents, by adding variables in between"
-            raise SpecError(text.past_limit(cpt.header, "cells in a table", MAX_TABLE_CELLS, hint))
-        match cpt.body:
-            case tree.Rows(rows):
-                return self._from_rows(rows)
-            case tree.Flat(words, span):
-                return self._from_flat(words, span)
-            case tree.When(conditions):
-                return self._from_condition(conditions)
-            case tree.Entries(values, span):
-                call = values[0]
-                if len(values) == 1 and isinstance(call, tree.Call):
-                    name = call.function
-                    if name.text == "noisy_or":
-                        return self._from_noisy_or(call)
-                    if cpt.parents:
-                        raise SpecError(names.unknown(name.span, "kind of table", name.text, ["noisy_or"]))
-                if cpt.parents:
-                    raise SpecError(tables.rows_needed(span, self._child, self._parents))
-        return np.asarray(np.tile(self._array(self._row(cpt.body)), [*self._shape, 1]))
+    def build(self) -> Table:
+        body = self._cpt.body
+        if isinstance(body, tree.When):
+            return self._from_condition(body.conditions)
+        if isinstance(body, tree.NoisyMax):
+            return self._from_noisy_max(body)
+        if isinstance(body, tree.Entries) and len(body.values) == 1 and isinstance(call := body.values[0], tree.Call):
+            if call.function.text == "noisy_or":
+                return self._from_noisy_or(call)
+            if self._parents:
+                raise SpecError(names.unknown(call.function.span, "kind of table", call.function.text, ["noisy_or"]))
+        if prod(self._shape) * len(self._states) > MAX_TABLE_CELLS or len(self._shape) > _MAX_PARENTS:
+            hint = "use `noisy_or` or `when`, or give the variable fewer parents by adding variables in between"
+            raise SpecError(text.past_limit(self._cpt.header, "cells in a table", MAX_TABLE_CELLS, hint))
+        return self._written_out(body).reshape(*self._shape, len(self._states))
+
+    def _written_out(
+        self, body: tree.Rows | tree.PlainRows | tree.Flat | tree.Outcomes | tree.Entries | tree.Uniform
+    ) -> Array:
+        if isinstance(body, tree.Rows):
+            return self._from_rows(body.rows)
+        if isinstance(body, tree.PlainRows):
+            return self._from_plain_rows(body)
+        if isinstance(body, tree.Entries) and self._parents:
+            raise SpecError(tables.rows_needed(body.span, self._child, self._parents))
+        if isinstance(body, tree.Entries | tree.Uniform):
+            return np.tile(self.rows.array(self.rows.one(body)), [*self._shape, 1])
+        self._require_known_parents()
+        if isinstance(body, tree.Outcomes):
+            return self._from_outcomes(body)
+        return bulk.flat_rows(body, self._child, [*self._shape, len(self._states)], self.rows)
+
+    def _from_plain_rows(self, plain: tree.PlainRows) -> Array:
+        could_be_constant = any(not known.keys().isdisjoint(self._environment.constants) for known in self._labels)
+        if not self._exact and not could_be_constant:
+            table = bulk.plain_rows(plain, self._labels, self._states, self.rows)
+            if table is not None:
+                return table
+        syntax = Problems()
+        rows = plain.parse(syntax).rows
+        table, _ = all_steps(lambda: self._from_rows(rows), syntax.raise_any)
+        return np.asarray(table)
 
     def _from_rows(self, rows: Sequence[tree.Row | tree.Broken]) -> Array:
         owners = np.full(self._shape, _UNCOVERED)
         values, _ = all_steps(
-            lambda: each(lambda row: self._row(row.entries), [row for row in rows if isinstance(row, tree.Row)]),
+            lambda: each(lambda row: self.rows.one(row.entries), [row for row in rows if isinstance(row, tree.Row)]),
             lambda: self._cover(rows, owners),
         )
-        return self._array(values).take(owners, axis=0)
+        return self.rows.array(values).take(owners, axis=0)
 
     def _cover(self, rows: Sequence[tree.Row | tree.Broken], owners: Array) -> None:
         """Set each combination of the parents to the number of its row."""
@@ -86,7 +103,7 @@ class TableBuilder:
                     otherwise = number
                 else:
                     region = self._region(row.labels, row.span)
-                    taken = owners[region]
+                    taken = owners[region] if region else owners
                     if taken.max() != _UNCOVERED:
                         offset = np.argwhere(taken != _UNCOVERED)[0]
                         place = tuple(part.start + i for part, i in zip(region, offset, strict=True))
@@ -124,104 +141,57 @@ class TableBuilder:
         states = (list(labels)[index] for labels, index in zip(self._labels, place, strict=True))
         return ", ".join(f"{parent} = {state}" for parent, state in zip(self._parents, states, strict=True))
 
-    def _from_flat(self, words: list[str], span: Span) -> Array:
-        count = prod(self._shape)
-        if not count:
-            raise SpecError
-        if len(words) != count * len(self._states):
+    def _from_outcomes(self, outcomes: tree.Outcomes) -> Array:
+        if len(outcomes.states) != prod(self._shape):
             problem = (
-                f"the table of `{self._child}` has {len(words):,} numbers, and needs {count * len(self._states):,}"
+                f"the table of `{self._child}` lists {len(outcomes.states):,} states, and needs {prod(self._shape):,}"
             )
-            raise SpecError(text.malformed(span, problem, "give one for each state in each combination of the parents"))
-        rows = each(self._row, (tree.Decimals(words[start::count], span) for start in range(count)))
-        return self._array(rows).reshape(*self._shape, len(self._states))
+            raise SpecError(text.malformed(outcomes.span, problem, "give one for each combination of the parents"))
+        chosen = each(lambda state: self._states.index(self._reader.state(self._child, state)), outcomes.states)
+        return self.rows.array(np.equal.outer(chosen, np.arange(len(self._states))).astype(int).tolist())
 
-    def _from_condition(self, conditions: Sequence[tree.Expression]) -> Array:
+    def _from_condition(self, conditions: Sequence[tree.Expression]) -> Condition:
         self._require_true_false("when", self._cpt.child)
         event = self._reader.events(conditions)
-        if not all(self._shape):
-            raise SpecError
+        self._require_known_parents()
         for variable in variables_of(event):
             if variable not in self._parents:
                 named = (p for c in conditions for p in tree.walk(c) if isinstance(p, tree.Name) and p.text == variable)
                 raise SpecError(tables.not_a_parent(next(named, conditions[0]).span, variable, self._child))
+        family = [*self._parents, self._child]
+        return Condition(family, self._reader.vocabulary.states, event, object if self._exact else float)
 
-        def test(simple: Is) -> Array:
-            axis = self._parents.index(simple.variable)
-            return self._along(axis, [state in simple.states for state in self._labels[axis]])
-
-        return self._true_false(np.broadcast_to(holds(event, test), self._shape).astype(int))
-
-    def _from_noisy_or(self, call: tree.Call) -> Array:
+    def _from_noisy_or(self, call: tree.Call) -> NoisyMax:
         each(lambda name: self._require_true_false("noisy_or", name), (self._cpt.child, *self._cpt.parents))
         if call.given or [option.key.text for option in call.options] not in ([], ["leak"]):
             usage = "`noisy_or(0.9, 0.3, leak: 0.01)`"
             raise SpecError(questions.wrong_arguments(call.span, "`noisy_or` takes strengths and one `leak`", usage))
         if len(call.arguments) != len(self._parents):
             raise SpecError(tables.strength_count(call.span, len(call.arguments), self._parents))
-        written = [*call.arguments, *(option.values[0] for option in call.options)]
-        failures = self._array([1 - value for value in each(self._probability, written)])
-        along = [
-            self._along(axis, self._array([failures[axis] if state == TRUE else 1 for state in labels]))
-            for axis, labels in enumerate(self._labels)
+        chances = each(self.rows.probability, [*call.arguments, *(option.values[0] for option in call.options)])
+
+        def row(chance: Any) -> list[Any]:
+            return [chance if state == TRUE else 1 - chance for state in self._states]
+
+        effects = [
+            self.rows.array([row(chance if state == TRUE else 0) for state in labels])
+            for chance, labels in zip(chances, self._labels, strict=False)
         ]
-        stays_false = reduce(np.multiply, along, failures[-1] if call.options else 1)
-        return self._true_false(1 - stays_false, stays_false)
+        leak = self.rows.array(row(chances[-1] if call.options else 0))
+        return NoisyMax([*self._parents, self._child], effects, leak, reverse=self._states[0] != TRUE)
+
+    def _from_noisy_max(self, written: tree.NoisyMax) -> NoisyMax:
+        self._require_known_parents()
+        rows = bulk.flat_rows(written.parameters, self._child, [sum(self._shape) + 1, len(self._states)], self.rows)
+        *parts, leak = np.split(rows, np.cumsum(self._shape, dtype=int))
+        effects = [part[np.argsort(owners)] for part, owners in zip(parts, written.owners, strict=True)]
+        return NoisyMax([*self._parents, self._child], effects, leak[0])
 
     def _require_true_false(self, form: str, name: tree.Name) -> None:
         if not is_boolean(self._reader.vocabulary.states[self._reader.variable(name)]):
             raise SpecError(tables.not_true_false(name.span, form, name.text))
 
-    def _along(self, axis: int, values: Any) -> Array:
-        return np.reshape(values, [len(values) if other == axis else 1 for other in range(len(self._shape))])
-
-    def _true_false(self, true: Any, false: Any = None) -> Array:
-        both = [self._array(true), self._array(1 - true if false is None else false)]
-        return np.stack([both[state != TRUE] for state in self._states], axis=-1)
-
-    def _array(self, values: Any) -> Array:
-        return np.array(values, object if self._exact else float)
-
-    def _row(self, entries: tree.Entries | tree.Decimals | tree.Uniform) -> list[Any]:
-        states, span = self._states, entries.span
-        if isinstance(entries, tree.Uniform):
-            return [Fraction(1, len(states))] * len(states)
-        values = self._decimals(entries) if isinstance(entries, tree.Decimals) else self._entries(entries)
-        if len(values) != len(states):
-            raise SpecError(tables.entry_count(span, self._child, len(values), states))
-        total = sum(values)
-        if abs(total - 1) > self._tolerance:
-            if not isinstance(entries, tree.Decimals) or abs(total - 1) > IMPORT_TOLERANCE + 1e-15:
-                raise SpecError(tables.row_sum(span, self._child, float(total)))
-            self.warnings = self.warnings or [tables.row_renormalised(span, self._child, float(total))]
-        return values if total == 1 else [value / total for value in values]
-
-    def _decimals(self, entries: tree.Decimals) -> list[Any]:
-        try:
-            values = list(map(float, entries.words))
-        except ValueError:
-            raise SpecError(
-                text.malformed(entries.span, "this row holds something that is not a number", "mend it")
-            ) from None
-        if values and not 0 <= min(values) <= max(values) <= 1 + IMPORT_TOLERANCE:
-            raise SpecError(tables.out_of_range(entries.span, min(values) if min(values) < 0 else max(values)))
-        return [Fraction(repr(value)) for value in values] if self._exact else values
-
-    def _entries(self, entries: tree.Entries) -> list[Fraction]:
-        rests = [index for index, value in enumerate(entries.values) if isinstance(value, tree.Rest)]
-        if len(rests) > 1:
-            raise SpecError(tables.second_rest(entries.values[rests[1]].span))
-        values = each(self._probability, [value for value in entries.values if not isinstance(value, tree.Rest)])
-        if rests:
-            if sum(values) - 1 > self._tolerance:
-                raise SpecError(tables.nothing_left(entries.span, self._child, float(sum(values))))
-            values.insert(rests[0], max(1 - sum(values, Fraction(0)), Fraction(0)))
-        elif len(values) == 1 and is_boolean(self._states):
-            return [values[0] if state == TRUE else 1 - values[0] for state in self._states]
-        return values
-
-    def _probability(self, expression: tree.Expression) -> Fraction:
-        value = constant(self._environment, expression)
-        if not 0 <= value <= 1:
-            raise SpecError(tables.out_of_range(expression.span, float(value)))
-        return value
+    def _require_known_parents(self) -> None:
+        """An unknown parent has been reported already."""
+        if not all(self._shape):
+            raise SpecError

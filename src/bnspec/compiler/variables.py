@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from bnspec.compiler.environment import Environment
 from bnspec.compiler.events import not_a
 from bnspec.compiler.expressions import whole
+from bnspec.compiler.options import read_options
 from bnspec.diagnostics import Span, SpecError, each, names, text
 from bnspec.model.values import BOOLEAN
 from bnspec.syntax import tree
-
-MAX_STATES = 100_000
 
 
 def states_of(declaration: tree.Var, environment: Environment) -> tuple[str, ...]:
@@ -21,12 +20,22 @@ def states_of(declaration: tree.Var, environment: Environment) -> tuple[str, ...
         for state in _expand(written, environment):
             if state in seen:
                 raise SpecError(names.duplicate(written.span, f"the state `{state}`", seen[state]))
-            if len(seen) == MAX_STATES:
-                raise SpecError(text.past_limit(written.span, "states", MAX_STATES, "group the values into ranges"))
+            if len(seen) == tree.MAX_STATES:
+                raise SpecError(
+                    text.past_limit(written.span, "states", tree.MAX_STATES, "group the values into ranges")
+                )
             seen[state] = written.span
 
     each(add, declaration.states)
     return tuple(seen)
+
+
+def is_hidden(declaration: tree.Var, environment: Environment) -> bool:
+    if not declaration.options:
+        return False
+    from bnspec.compiler.settings import VarOptions
+
+    return read_options(VarOptions, declaration.options, declaration.variables[0].name.span, environment).hidden
 
 
 def _expand(written: tree.Expression | tree.Range, environment: Environment) -> Iterable[str]:

@@ -7,14 +7,16 @@ from bnspec.diagnostics.phrasing import counted, listing
 from bnspec.diagnostics.spans import Span
 
 
-def row_sum(span: Span, variable: str, total: float) -> Diagnostic:
-    hint = f"{'add' if total < 1 else 'remove'} {abs(1 - total):.10g} across its entries, or make one of them `rest`"
+def row_sum(span: Span, variable: str, total: float, imported: bool) -> Diagnostic:
+    hint = f"{'add' if total < 1 else 'remove'} {abs(1 - total):.10g} across its entries"
+    hint += (", or scale every row with `--normalize`" if total else "") if imported else ", or make one of them `rest`"
     return Diagnostic("E301", f"this row of `{variable}` sums to {total:.10g}, not 1", hint, span)
 
 
-def row_renormalised(span: Span, variable: str, total: float) -> Diagnostic:
+def row_renormalised(span: Span, variable: str, total: float, rows: int) -> Diagnostic:
     message = f"this row of `{variable}` sums to {total:.10g}, and was scaled to 1"
-    return Diagnostic("W301", message, "export the model with more digits", span)
+    message += f", like {counted(rows - 1, 'other')} in its table" * (rows > 1)
+    return Diagnostic("W301", message, "check the row; `bn convert` writes the scaled numbers to a new file", span)
 
 
 def out_of_range(span: Span, value: float) -> Diagnostic:

@@ -67,8 +67,10 @@ def unreadable(span: Span | None, path: str, reason: str, hint: str) -> Diagnost
     return Diagnostic("E110", f"cannot read `{path}`: {reason}", hint, span)
 
 
-def not_utf8(span: Span) -> Diagnostic:
-    return Diagnostic("E111", "this file is not UTF-8 text", "save it again with the UTF-8 encoding", span)
+def wrong_encoding(span: Span, encoding: str) -> Diagnostic:
+    if encoding.lower().startswith("utf-8"):
+        return Diagnostic("E111", "this file is not UTF-8 text", "save it again with the UTF-8 encoding", span)
+    return malformed(span, f"this file cannot be read in {encoding}, which it declares", "correct its first line")
 
 
 def outside_allowed_folders(span: Span, path: str) -> Diagnostic:
@@ -81,12 +83,39 @@ def url_refused(span: Span) -> Diagnostic:
 
 
 def unknown_format(span: Span, name: str, known: Collection[str]) -> Diagnostic:
-    hint = f"a model's file name ends in {listing(known, 'or')}, with or without `.gz`"
+    hint = f"a model's file name ends in {listing(known, 'or', most=20)}, with or without `.gz`"
     return Diagnostic("E114", f"cannot tell the format of `{name}`", hint, span)
 
 
 def malformed(span: Span, problem: str, hint: str) -> Diagnostic:
     return Diagnostic("E115", problem, hint, span)
+
+
+def unsupported_node(span: Span, name: str, kind: str) -> Diagnostic:
+    message = (
+        f"`{name}` is {'an' if kind[:1] in 'aeio' else 'a'} {kind} node, and only discrete chance nodes can be read"
+    )
+    return Diagnostic("E116", message, "in the tool that made it, remove the node or give it a plain table", span)
+
+
+def unwritable_names(span: Span | None, names: Collection[str], suffix: str, rule: str) -> Diagnostic:
+    message = f"a {suffix} file cannot hold the {'name' if len(names) == 1 else 'names'} {listing(names)}"
+    return Diagnostic("E117", message, f"it takes {rule}; `--rename` respells the rest, and lists each change", span)
+
+
+def agrum_order(span: Span) -> Diagnostic:
+    message = "pyAgrum wrote this file, so its tables were read with the first parent changing fastest"
+    hint = "pyAgrum departs from this format's order; have it write BIF, whose rows carry their labels"
+    return Diagnostic("W101", message, hint, span)
+
+
+def renamed(span: Span | None, old: str, new: str) -> Diagnostic:
+    return Diagnostic("W102", f"`{old}` was written as `{new}`", "use the new name with the new file", span)
+
+
+def hidden_lost(span: Span | None, names: Collection[str], suffix: str) -> Diagnostic:
+    message = f"a {suffix} file cannot mark a variable as hidden, so nothing sets {listing(names)} apart there"
+    return Diagnostic("W103", message, "write a .bn or .dagitty file to keep the mark", span)
 
 
 def unavailable(span: Span | None, feature: str, hint: str) -> Diagnostic:

@@ -10,9 +10,10 @@ from typing import Any
 
 from bnspec.model import notation
 from bnspec.model.answers import Interval, Items, Remarks, Rounded, Sentence, Share, Significance, Text, Threshold
-from bnspec.model.values import Number, Verdict, denoised, round_half_up
+from bnspec.model.values import Number, Trail, Verdict, denoised, round_half_up
 
 _SIGNIFICANT = 4
+_MOST_REMARKS = 20
 _SMALLEST_P = 1e-300
 
 
@@ -40,7 +41,11 @@ class Wording:
                     phrase = phrase[value.values["count"] != 1]
                 return str(phrase).format_map({name: self.write(filler) for name, filler in value.values.items()})
             case Remarks(sentences):
-                return "; ".join(map(self.write, sentences))
+                more = len(sentences) - _MOST_REMARKS
+                shown = "; ".join(map(self.write, sentences[:_MOST_REMARKS]))
+                return shown + (self.write(Sentence("and_more", count=more)) if more > 0 else "")
+            case Trail():
+                return self._escape(notation.show(value, most=1))
             case Text(text):
                 return self._escape(text)
             case Items(items, most):

@@ -1,10 +1,36 @@
-"""Model files of every format, read into the same declarations."""
+"""Model files of every format, read into the same declarations.
 
-from collections.abc import Callable
+A format is a module with `read` and, if it can be written, `write` and `SPELLING`. Each is imported when first used.
+"""
 
-from bnspec.diagnostics import Problems, Source
-from bnspec.formats.bif import read_bif
-from bnspec.syntax.parser import parse
-from bnspec.syntax.tree import Statement
+import re
+from importlib import import_module
+from typing import Any
 
-READERS: dict[str, Callable[[Source, Problems], list[Statement]]] = {".bn": parse, ".bif": read_bif}
+READABLE = {
+    ".bn": "bn",
+    ".bif": "bif",
+    ".xml": "xmlbif",
+    ".xmlbif": "xmlbif",
+    ".bifxml": "xmlbif",
+    ".net": "hugin",
+    ".xdsl": "xdsl",
+    ".dagitty": "dagitty",
+    ".dsc": "dsc",
+    ".uai": "uai",
+    ".dne": "netica",
+    ".dnet": "netica",
+}
+WRITABLE = [suffix for suffix, name in READABLE.items() if name not in ("dsc", "uai", "netica")]
+
+_XML_ENCODING = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w-]+)""", re.IGNORECASE)
+
+
+def format_of(suffix: str) -> Any:
+    return import_module(f"bnspec.formats.{READABLE[suffix]}")
+
+
+def declared_encoding(content: bytes) -> str:
+    """XML names its own encoding. Everything else is UTF-8."""
+    declared = _XML_ENCODING.match(content)
+    return declared[1].decode() if declared else "utf-8-sig"

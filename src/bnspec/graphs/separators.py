@@ -59,10 +59,12 @@ def separator(
     return OrderedSet(chosen)
 
 
-def adjustment(dag: Dag, causes: Collection[str], effects: Collection[str]) -> OrderedSet[str] | None:
+def adjustment(
+    dag: Dag, causes: Collection[str], effects: Collection[str], barred: Collection[str] = ()
+) -> OrderedSet[str] | None:
     """Return a smallest set that meets Pearl's back-door criterion, or None if there is none."""
     back_doors = Dag({node: [p for p in parents if p not in causes] for node, parents in dag.parents.items()})
-    return separator(back_doors, causes, effects, barred=dag.descendants(causes))
+    return separator(back_doors, causes, effects, dag.descendants(causes).union(barred))
 
 
 def _flow_network(

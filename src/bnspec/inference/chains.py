@@ -26,6 +26,17 @@ class Chain:
     def factors(self) -> list[Factor]:
         return [Factor(self.family, self.expanded())] if prod(self.shape) <= _SMALL else self.links
 
+    def implied_by(self, state: int) -> dict[Variable, int]:
+        """Return the links that can be in only one state, once the child is observed in this one."""
+        known: dict[Variable, int] = {self.family[-1]: state}
+        for scope, values in reversed(self.links if prod(self.shape) > _SMALL else []):
+            if scope[-1] in known:
+                possible = np.nonzero(values[..., known[scope[-1]]]) if scope[:-1] else ()
+                for variable, states in zip(scope, possible, strict=False):
+                    if not isinstance(variable, str) and len(set(states.tolist())) == 1:
+                        known[variable] = int(states[0])
+        return known
+
     def expanded(self) -> Array:
         """Return the whole table. Raises `TooLargeError`."""
         if prod(self.shape) > MAX_TABLE_CELLS:

@@ -88,7 +88,9 @@ def _narrowed(
     return [number for _, number in heap]
 
 
-def eliminate(factors: Sequence[Term], steps: Sequence[Step], contract: Contract, keep: bool = False) -> dict[int, Term]:
+def eliminate(
+    factors: Sequence[Term], steps: Sequence[Step], contract: Contract, keep: bool = False
+) -> dict[int, Term]:
     """Run the steps, and return the last term or, with `keep`, all of them, by number.
 
     >>> import numpy as np

@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 
 from bnspec.inference.factors import Array, Factor, Scope, Variable
-from bnspec.model.errors import state_index
+from bnspec.model.errors import require_known, state_index
 from bnspec.model.events import And, Event, Is, Not, Or, conjuncts, having
 from bnspec.model.values import State, States
 
@@ -25,7 +25,9 @@ class Evidence:
 
     __slots__ = ("_event", "_states", "factors", "observed")
 
-    def __init__(self, states: States, observed: dict[Variable, int], factors: list[Factor], event: Event | None) -> None:
+    def __init__(
+        self, states: States, observed: dict[Variable, int], factors: list[Factor], event: Event | None
+    ) -> None:
         self._states, self.observed, self.factors, self._event = states, observed, factors, event
 
     @property
@@ -59,7 +61,7 @@ class Circuit:
     def require(self, event: Event) -> None:
         for part in conjuncts(event):
             variable, truth = self._test(part)
-            self._allowed[variable] = truth & self._allowed.get(variable, True)
+            self._allowed[variable] = truth & self._allowed[variable] if variable in self._allowed else truth
 
     def evidence(self, event: Event, constants: Mapping[Variable, int]) -> Evidence:
         """Return the gates and all that was required of them, which `event` says in words."""
@@ -74,9 +76,10 @@ class Circuit:
     def _test(self, event: Event) -> _Test:
         match event:
             case Is(variable, states):
-                chosen = [state_index(self._states, variable, state) for state in states]
+                require_known(self._states, variable)
                 truth = np.zeros(len(self._states[variable]), bool)
-                truth[chosen] = True
+                for state in states:
+                    truth[state_index(self._states, variable, state)] = True
                 return variable, truth
             case Not(inner):
                 tested, truth = self._test(inner)

@@ -50,7 +50,9 @@ def _passes(network: "Network", evidence: Evidence, variables: list[str], whole:
     parts = [(query, query.plan_marginals()) for query in queries]
     if _cost(parts) > 1.5 * _cost([whole]):
         return [whole]
-    split = [found for half, part in zip(halves, parts, strict=True) for found in _passes(network, evidence, half, part)]
+    split = [
+        found for half, part in zip(halves, parts, strict=True) for found in _passes(network, evidence, half, part)
+    ]
     return min([whole], split, key=_cost)
 
 

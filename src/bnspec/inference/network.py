@@ -1,10 +1,10 @@
 """A Bayesian network, and the questions that it answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from math import prod
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -35,6 +35,13 @@ def is_small(states: States, parents: Mapping[str, Sequence[str]]) -> bool:
     return sum(prod(len(states[v]) for v in (node, *parents[node])) for node in states) <= MAX_EXACT_CELLS
 
 
+class Annotations(NamedTuple):
+    """`hidden` variables cannot be measured, so no separator or adjustment set may use them."""
+
+    hidden: frozenset[str] = frozenset()
+    descriptions: Mapping[str, str] = {}
+
+
 class _OnDemand(dict[Any, T]):
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute
@@ -45,25 +52,25 @@ class _OnDemand(dict[Any, T]):
 
 
 class Network:
-    """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables.
-
-    `hidden` variables cannot be measured, so no separator or adjustment set may use them.
-    """
+    """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables."""
 
     is_learnt = False
 
-    def __init__(self, states: States, dag: Dag, tables: Mapping[str, Table], hidden: Collection[str] = ()) -> None:
-        self.states, self.dag, self.tables, self.hidden = states, dag, tables, frozenset(hidden)
+    def __init__(
+        self, states: States, dag: Dag, tables: Mapping[str, Table], annotations: Annotations | None = None
+    ) -> None:
+        self.states, self.dag, self.tables, self.annotations = states, dag, tables, annotations or Annotations()
         self.exact = all(table.dtype == object for table in tables.values())
         self._encoded: dict[Arithmetic, Mapping[str, list[Factor]]] = {}
         self._has_zeros = _OnDemand(self._states_with_zeros)
+        self.chains: dict[Variable, Chain] = {name: table for name, table in tables.items() if isinstance(table, Chain)}
         self._constants: dict[Variable, int] = {name: 0 for name, its in states.items() if len(its) == 1}
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.states)} variables and {len(self.edges())} edges>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.states, Dag(self.dag.parents), self.tables, self.hidden)
+        return Network, (self.states, Dag(self.dag.parents), self.tables, self.annotations)
 
     def edges(self) -> OrderedSet[Edge]:
         return OrderedSet(self.dag.edges())
@@ -128,7 +135,7 @@ class Network:
         for variable, state in settings:
             certain = np.arange(len(self.states[variable])) == state_index(self.states, variable, state)
             parents[variable], tables[variable] = (), certain.astype(int).astype(tables[variable].dtype)
-        cut = Network(self.states, Dag(parents), tables, self.hidden)
+        cut = Network(self.states, Dag(parents), tables, self.annotations)
         cut.ranks, cut.sizes = self.ranks, self.sizes
         return cut
 

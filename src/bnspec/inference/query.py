@@ -1,12 +1,20 @@
 """One question to a network: which factors it needs, and in which arithmetic they are combined."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import prod
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnspec.inference.elimination import MAX_FACTOR_CELLS, SMALL_CELLS, SMALL_OPERANDS, Plan, eliminate, reverse_pass, schedule
+from bnspec.inference.elimination import (
+    MAX_FACTOR_CELLS,
+    SMALL_CELLS,
+    SMALL_OPERANDS,
+    Plan,
+    eliminate,
+    reverse_pass,
+    schedule,
+)
 from bnspec.inference.factors import EXACT, FLOAT, LOGARITHMIC, Arithmetic, Array, Scope, Term, Variable, observe
 from bnspec.inference.gates import Evidence
 from bnspec.inference.maximum import Choice, best_assignment, maximising
@@ -27,7 +35,9 @@ class Query:
     def __init__(self, network: "Network", targets: Scope, evidence: Evidence) -> None:
         self._network, self._targets, self._evidence = network, targets, evidence
         self._observed, self._extra = evidence.apart_from(targets)
-        mentioned = [*targets, *(variable for scope, _ in self._extra for variable in scope)] if self._extra else targets
+        mentioned = (
+            [*targets, *(variable for scope, _ in self._extra for variable in scope)] if self._extra else targets
+        )
         self._nodes = network.requisite([name for name in mentioned if isinstance(name, str)], self._observed)
         self._sizes = network.sizes
         self._floats = self.factors(FLOAT)
@@ -57,10 +67,20 @@ class Query:
 
     def most_probable(self, exact: bool) -> dict[Variable, int]:
         """Return the likeliest states of the targets. A tie goes to the earlier state of the earlier target."""
-        plan = best_plan(self._floats, self._sizes, [self._variables(self._targets), self._targets], [])
+        maximised = dict.fromkeys(self._targets)
+        # A variable that the targets determine has one term in its sum, so it need not be summed out before them.
+        encoded = self._network.encoded(FLOAT)
+        for (*inputs, variable), values in [
+            *(factor for node in self._nodes for factor in encoded[node]),
+            *self._extra,
+        ]:
+            is_free = inputs and variable not in maximised and variable not in self._observed
+            if is_free and all(v in maximised or v in self._observed for v in inputs) and np.isin(values, (0, 1)).all():
+                maximised[variable] = None
+        plan = best_plan(self._floats, self._sizes, [self._variables(list(maximised)), list(maximised)], [])
         choices: list[Choice] = []
-        self._solve(plan, exact, choices=choices)
-        return best_assignment(choices, self._targets)
+        self._solve(plan, exact, maxima=(maximised, choices))
+        return best_assignment(choices, list(maximised))
 
     def plan_marginals(self) -> Plan:
         return self._plan(self._variables(()), (), runs=3)
@@ -94,7 +114,11 @@ class Query:
         return best_plan(factors, sizes, [hidden], kept, known, runs)
 
     def _solve(
-        self, plan: Plan, exact: bool, keep: bool = False, choices: list[Choice] | None = None
+        self,
+        plan: Plan,
+        exact: bool,
+        keep: bool = False,
+        maxima: tuple[Collection[Variable], list[Choice]] | None = None,
     ) -> tuple[Arithmetic, dict[int, Term]]:
         if plan.largest > MAX_FACTOR_CELLS:
             advice = (
@@ -105,9 +129,9 @@ class Query:
         steps = plan.steps
         for arithmetic in [EXACT] if exact and plan.work <= MAX_EXACT_WORK else [FLOAT, LOGARITHMIC]:
             contract = arithmetic.contract
-            if choices is not None:
-                choices.clear()
-                contract = maximising(set(self._targets), arithmetic, choices)
+            if maxima:
+                maxima[1].clear()
+                contract = maximising(maxima[0], arithmetic, maxima[1])
             terms = eliminate(self._floats if arithmetic is FLOAT else self.factors(arithmetic), steps, contract, keep)
             table = terms[len(self._floats) + len(steps) - 1][1]
             largest = max(table.tolist()) if table.ndim == 1 else table.max()

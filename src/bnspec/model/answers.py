@@ -1,10 +1,10 @@
 """Answers and reports as data: a few kinds of block with exact values, which each format renders once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bnspec.model.values import Item, Number
+from bnspec.model.values import Edge, Item, Number
 
 DEFAULT_TOP = 20
 
@@ -30,6 +30,18 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[object]]
     total: int | None = None
     bulk: bool = False
+
+
+class Figure(NamedTuple):
+    """A drawing of a graph. `marked` edges stand out, and `faded` ones have been removed."""
+
+    nodes: Sequence[str]
+    edges: Sequence[Edge]
+    observed: Collection[str] = ()
+    hidden: Collection[str] = ()
+    marked: Collection[Edge] = ()
+    faded: Collection[Edge] = ()
+    descriptions: Mapping[str, str] = {}
 
 
 Block = Sentence | Heading | Table

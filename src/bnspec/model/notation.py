@@ -29,6 +29,7 @@ KEYWORDS = frozenset(
 )
 _WHOLE = re.compile(r"0|-?[1-9][0-9]*")
 _PUNCTUATION = re.compile(r'[,{}"]| = |^not ')
+_LONG_TRAIL = 20
 _READABLE_DENOMINATOR = 10**12
 
 
@@ -62,7 +63,7 @@ def number(value: Number) -> str:
 
 
 def show(value: object, write_number: Callable[[Number], str] = number, most: int | None = None) -> str:
-    """Write any value. A set of more than `most` members is cut, and says so.
+    """Write any value. A set of more than `most` members is cut, as is a long path, and says so.
 
     >>> show(Rule(frozenset({"whole milk"}), frozenset({State("Sky", "dark")})))
     '"whole milk" => Sky = dark'
@@ -86,7 +87,10 @@ def show(value: object, write_number: Callable[[Number], str] = number, most: in
                 return f"{name(tail)} {'->' if directed else '--'} {name(head)}"
             case Trail(nodes, forward):
                 steps = zip(forward, nodes[1:], strict=True)
-                return name(nodes[0]) + "".join(f" {'->' if ahead else '<-'} {name(node)}" for ahead, node in steps)
+                hops = [f" {'->' if ahead else '<-'} {name(node)}" for ahead, node in steps]
+                if most and len(hops) > max(most, _LONG_TRAIL):
+                    hops[5:-5] = [f" … {len(hops) - 10:,} more …"]
+                return name(nodes[0]) + "".join(hops)
             case Independence(variable, others, given):
                 return f"dsep({name(variable)}, {side(others)}{_given(given)})"
             case Family(variable, parents):

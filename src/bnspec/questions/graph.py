@@ -53,14 +53,15 @@ def blanket(request: Request, nodes: Sequence[str]) -> OrderedSet[str]:
 
 @function("separator(X, Y)", GRAPHS, Takes.NODES, Takes.NODES, returns=Kind.SET)
 def separator(request: Request, xs: Sequence[str], ys: Sequence[str]) -> OrderedSet[str] | None:
-    """A smallest set that d-separates X from Y, or `none`."""
-    return separators.separator(_dag(request), xs, ys)
+    """A smallest set that d-separates X from Y, or `none`. It holds no hidden variable."""
+    return separators.separator(_dag(request), xs, ys, request.subject.annotations.hidden)
 
 
 @function("adjustment(X, Y)", GRAPHS, Takes.NODES, Takes.NODES, returns=Kind.SET)
 def adjustment(request: Request, causes: Sequence[str], effects: Sequence[str]) -> OrderedSet[str] | None:
-    """A smallest set that blocks every back-door path from X to Y and holds no descendant of X, or `none`."""
-    return separators.adjustment(_dag(request), causes, effects)
+    """A smallest set that blocks every back-door path from X to Y and holds no descendant of X, or `none`.
+    It holds no hidden variable."""
+    return separators.adjustment(_dag(request), causes, effects, request.subject.annotations.hidden)
 
 
 @function("independencies()", GRAPHS, returns=Kind.SET)

@@ -10,9 +10,8 @@ from bnspec.data import spellings
 from bnspec.data.counting import tally
 from bnspec.data.kernels import Array
 from bnspec.data.store import Data
-from bnspec.graphs.dag import Dag
 from bnspec.inference.chains import MAX_TABLE_CELLS
-from bnspec.inference.network import Network, is_small
+from bnspec.inference.network import Network, Table, is_small
 from bnspec.model.errors import MismatchError, TooLargeError, require_known
 from bnspec.model.values import States, is_boolean
 
@@ -20,10 +19,11 @@ from bnspec.model.values import States, is_boolean
 class FittedNetwork(Network):
     """`left_out` gives, for each fitted variable, the rows that lacked it or one of its parents."""
 
-    def __init__(self, data: Data, states: States, dag: Dag, written: Mapping[str, Array], prior: Fraction) -> None:
+    def __init__(self, data: Data, graph: Network, written: Mapping[str, Table], prior: Fraction) -> None:
         """Keep the `written` tables, and estimate the others with `prior` added to each cell."""
+        states, dag = graph.states, graph.dag
         exact = is_small(states, dag.parents) and all(table.dtype == object for table in written.values())
-        tables = {name: table if exact else table.astype(float) for name, table in written.items()}
+        tables = dict(written)
         self.left_out: dict[str, int] = {}
         for variable in (name for name in states if name not in written):
             family = [*dag.parents[variable], variable]
@@ -37,7 +37,7 @@ class FittedNetwork(Network):
                     f"no row has `{where or variable}`, so `{variable}` cannot be fitted", "give `prior: 1`"
                 )
             tables[variable] = weights / totals
-        super().__init__(states, dag, tables)
+        super().__init__(states, dag, tables, graph.annotations)
 
 
 def _counts(data: Data, states: States, family: Sequence[str]) -> tuple[Array, int]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark import Token, Transformer, v_args
 
@@ -15,9 +15,16 @@ from bnspec.syntax.tree import Expression, Name
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
+class Run(NamedTuple):
+    """The value of a token that stands for many, and has been read already."""
+
+    source: Source
+    content: Any
+
+
 def span_of(token: Token) -> Span:
     """The parser is shared by all files, so each token brings its own source, in `value`."""
-    source: Source = token.value
+    source: Source = token.value.source if type(token.value) is Run else token.value
     return Span(source, token.start_pos or 0, token.end_pos or 0)
 
 
@@ -46,8 +53,9 @@ class Builder(Transformer[Token, Any]):
     def let(self, name: Name, value: Expression) -> tree.Let:
         return tree.Let(name, value)
 
-    def var(self, variables: tuple[tree.Variable, ...], states: Any) -> tree.Var:
-        return tree.Var(variables, states)
+    def var(self, variables: tuple[tree.Variable, ...], states: Any, options: Token | None) -> tree.Var:
+        states = states.value.content if isinstance(states, Token) else states
+        return tree.Var(variables, states, _entries(options))
 
     def variable(self, name: Name, label: Token | None) -> tree.Variable:
         return tree.Variable(name, _optional_text(label))
@@ -67,7 +75,7 @@ class Builder(Transformer[Token, Any]):
         return tree.Use(path, name)
 
     def cpt(self, child: Name, parents: tuple[Name, ...] | None, body: Any) -> tree.Cpt:
-        return tree.Cpt(child, parents or (), tree.Rows(body.value) if isinstance(body, Token) else body)
+        return tree.Cpt(child, parents or (), body.value if isinstance(body, Token) else body)
 
     def when(self, keyword: Token, conditions: tuple[Expression, ...]) -> tree.When:
         return tree.When(conditions, span_of(keyword).to(conditions[-1].span))
@@ -170,7 +178,7 @@ class Builder(Transformer[Token, Any]):
     def member(self, variable: Expression, states: tree.Set) -> tree.Member:
         return tree.Member(variable, states, variable.span.to(states.span))
 
-    def group(self, opener: Token, expression: Expression, closer: Token) -> Expression:
+    def group(self, opener: Token, expression: Any, closer: Token) -> Any:
         return expression._replace(span=span_of(opener).to(span_of(closer)))
 
     def invalid(self, token: Token) -> tree.Invalid:

@@ -10,6 +10,23 @@ STATEMENT_KEYWORDS = (
     *("model", "let", "var", "edge", "cpt", "graph", "use", "data", "mine", "filter", "learn", "fit"),
     *("ask", "assert", "exercise", "require"),
 )
+KEYWORDS = frozenset(
+    {
+        *STATEMENT_KEYWORDS,
+        *PART_KEYWORDS,
+        "and",
+        "or",
+        "not",
+        "in",
+        "as",
+        "from",
+        "where",
+        "when",
+        "else",
+        "rest",
+        "uniform",
+    }
+)
 _LOOKAHEAD = 500
 _BLOCK_OWNERS = ("model", "cpt", "graph", "data", "mine", "filter", "learn", "fit", "exercise")
 _OPENING_WORDS = frozenset(STATEMENT_KEYWORDS + PART_KEYWORDS)

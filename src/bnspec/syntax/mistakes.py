@@ -77,7 +77,7 @@ def explain(line: Line, index: int, rule: str, accepted: set[str]) -> Diagnostic
         return text.unexpected(span, f"the statement `{token}`", ["an entry of this block"], usage)
     if token.type != "NAME" and token.isidentifier() and "NAME" in accepted:
         return text.keyword_as_name(span)
-    if index and line.open_brackets and token.line != before.line:
+    if index and line.open_brackets and "\n" in span.source.text[before.end_pos : token.start_pos]:
         return explain(line, len(line.tokens), rule, accepted)
     return text.unexpected(span, f"`{token}`", _expected(accepted), (index and _habit(line, rule, index)) or usage)
 

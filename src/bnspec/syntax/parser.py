@@ -9,10 +9,11 @@ from lark import Lark, Token, UnexpectedToken
 from bnspec.diagnostics import Problems, Source, Span, text
 from bnspec.diagnostics.phrasing import closest
 from bnspec.syntax import tree
-from bnspec.syntax.builder import Builder, span_of, text_of
-from bnspec.syntax.grammars import grammar
+from bnspec.syntax.builder import Builder, Run, span_of, text_of
+from bnspec.syntax.grammars import parser_for
 from bnspec.syntax.layout import STATEMENT_KEYWORDS, Line, lay_out
 from bnspec.syntax.mistakes import explain, screen
+from bnspec.syntax.plain import plain_runs
 
 MAX_NESTING = 100
 
@@ -24,17 +25,17 @@ _BLOCKS = {
     "exercise": ("PARTS", "part"),
 }
 _OPTIONS = ("OPTIONS", "option")
-_BLOCKLESS = (None, "let", "var", "edge", "use", "assert", "require")
+_BLOCKLESS = (None, "let", "edge", "use", "assert", "require")
 _LINE_BREAK = re.compile(r'("(?:\\.|[^"\\])*")|(?:[ \t]*+(?:#.*)?\n\s*)+')
 
 
 def parse(source: Source, problems: Problems) -> list[tree.Statement]:
     """Return the file's statements. Each syntax error goes to `problems` and leaves a `Broken` in its place."""
-    return _parse_lines(lay_out(_tokens(source)), "statement", problems)
+    return _parse_lines(lay_out(_with_plain_runs(source)), "statement", problems)
 
 
 def parse_expression(source: Source, problems: Problems) -> tree.Expression:
-    tokens = [token for token in _tokens(source) if token.type != "NEWLINE"]
+    tokens = [token for token in tokens_of(Span(source, 0, len(source.text))) if token.type != "NEWLINE"]
     whole = Span(source, 0, len(source.text))
     if not tokens:
         problems.add(text.unexpected(whole, "nothing", ["a question"], "ask something like `P(Rain | Wet)`"))
@@ -53,23 +54,38 @@ def on_one_line(span: Span) -> str:
 @cache
 def _lark() -> Lark:
     rules = ["statement", "expression", *(rule for _, rule in [*_BLOCKS.values(), _OPTIONS])]
-    return Lark(grammar("bn"), parser="lalr", lexer="basic", start=rules, transformer=Builder(), postlex=_Layout())
+    # The layout pass uses terminals that no rule does, and the last option keeps Lark from dropping them.
+    return parser_for("bn", lexer="basic", start=rules, transformer=Builder(), postlex=_Layout())
 
 
 class _Layout:
-    """Keeps Lark from dropping the terminals that only the layout pass uses."""
-
     always_accept = ("NEWLINE", "UNCLOSED", "STRAY")
 
     def process(self, stream: Any) -> Any:
         return stream
 
 
-def _tokens(source: Source) -> list[Token]:
-    tokens = list(_lark().lex(source.text))
+def tokens_of(span: Span) -> list[Token]:
+    source, start, _ = span
+    tokens: list[Any] = list(_lark().parse_interactive(span.text, "statement").lexer_thread.lex(None))
     for token in tokens:
         token.value = source
+        token.start_pos += start
+        token.end_pos += start
     return tokens
+
+
+def _with_plain_runs(source: Source) -> list[Token]:
+    tokens, position = [], 0
+    for kind, span, value in plain_runs(source, _parse_rows):
+        tokens += tokens_of(Span(source, position, span.start))
+        tokens.append(Token(kind, "…", span.start, end_pos=span.end))
+        tokens[-1].value, position = Run(source, value), span.end
+    return tokens + tokens_of(Span(source, position, len(source.text)))
+
+
+def _parse_rows(body: Span, problems: Problems) -> tree.Rows:
+    return tree.Rows(tuple(_parse_lines(lay_out(tokens_of(body)), "row", problems)))
 
 
 def _parse_lines(lines: list[Line], rule: str, problems: Problems) -> list[Any]:
@@ -119,13 +135,24 @@ def _too_deep(stack: list[Any]) -> bool:
 def _parse_block(line: Line, problems: Problems) -> Token:
     assert line.block
     kind, rule = _BLOCKS.get(_keyword(line) or "", _OPTIONS)
-    entries = _parse_lines(line.block.lines, rule, problems) if _keyword(line) not in _BLOCKLESS else []
+    token, lines = Token(kind, "{"), line.block.lines
+    if lines and lines[0].first.type == "PLAIN_ROWS":
+        token.value = lines[0].first.value.content
+        return token
+    has_entries = _keyword(line) not in _BLOCKLESS and (_keyword(line) != "var" or _has_options(line))
+    entries = _parse_lines(lines, rule, problems) if has_entries else []
     if not line.block.closed and not (entries and isinstance(entries[-1], tree.Broken)):
         problems.add(text.unclosed(span_of(line.block.opener), "}"))
         entries.append(tree.Broken(None, (), span_of(line.block.opener)))
-    token = Token(kind, "{")
-    token.value = tuple(entries)
+    if not has_entries:
+        token.type = "UNWANTED"
+    token.value = tree.Rows(tuple(entries)) if kind == "ROWS" else tuple(entries)
     return token
+
+
+def _has_options(line: Line) -> bool:
+    """`var Sky {clear, dark}` is a slip for a list of states, and is best reported as one."""
+    return bool(line.block and any(":" in entry.tokens for entry in line.block.lines))
 
 
 def _keyword(line: Line) -> str | None:

@@ -1,10 +1,22 @@
 """The tree that parsing gives. Readers of other formats build the same declarations."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, Protocol
 
-from bnspec.diagnostics import Span
+from bnspec.diagnostics import Problems, Span
+
+MAX_STATES = 100_000
+
+
+class Expression(Protocol):
+    """Any node from `Name` to `Arrow`. As a union of them, a `match` would take mypy minutes."""
+
+    @property
+    def span(self) -> Span: ...
 
 
 class Name(NamedTuple):
@@ -100,24 +112,6 @@ class Arrow(NamedTuple):
     span: Span
 
 
-Expression = (
-    Name
-    | Number
-    | Invalid
-    | Set
-    | Call
-    | Within
-    | Member
-    | Negative
-    | Arithmetic
-    | Compare
-    | Not
-    | Logic
-    | Rule
-    | Arrow
-)
-
-
 class Broken(NamedTuple):
     """A line that could not be parsed. What it mentions is in doubt, so no further error is built on it."""
 
@@ -160,6 +154,7 @@ class Variable(NamedTuple):
 class Var(NamedTuple):
     variables: tuple[Variable, ...]
     states: tuple[Expression | Range, ...] | None
+    options: Options = ()
 
 
 class Link(NamedTuple):
@@ -214,11 +209,65 @@ class Rows(NamedTuple):
     rows: tuple[Row | Broken, ...]
 
 
-class Flat(NamedTuple):
-    """An imported table without labels: the last parent varies fastest, and the child slowest."""
+class PlainRows(NamedTuple):
+    """Rows of labels and bare numbers, kept as text. `name` reads one label, and `parse` reads the rows in full."""
 
-    words: list[str]
+    labels: list[str]
+    numbers: list[str]
+    span_of: Callable[[int], Span]
+    name: Callable[[str], str | None]
+    parse: Callable[[Problems], Rows]
+    imported: bool
+
+
+def plain_rows(
+    span: Span,
+    row: re.Pattern[str],
+    name: Callable[[str], str | None],
+    parse: Callable[[Problems], Rows],
+    imported: bool,
+) -> PlainRows | None:
+    """Return the rows of a table that holds nothing but matches of `row`, whose groups are its labels and numbers."""
+    parts = row.split(span.text.rstrip())
+    if len(parts) == 1 or any(parts[::3]):
+        return None
+    places = cache(lambda: [found.span(2) for found in row.finditer(span.source.text, span.start, span.end)])
+    return PlainRows(parts[1::3], parts[2::3], lambda index: Span(span.source, *places()[index]), name, parse, imported)
+
+
+class Order(Enum):
+    """How an imported table lists its numbers. In `ROWS` the child changes fastest, and then the last parent."""
+
+    ROWS = auto()
+    CHILD_SLOWEST = auto()
+    FIRST_PARENT_FASTEST = auto()
+
+
+class Flat(NamedTuple):
+    """An imported table without labels. `text` is that of `span`, with all but the numbers turned into spaces.
+
+    With `counts` a row may be whole numbers, and with `last_optional` every row may leave out its last entry.
+    """
+
+    text: str
     span: Span
+    order: Order = Order.ROWS
+    counts: bool = False
+    last_optional: bool = False
+
+
+class Outcomes(NamedTuple):
+    """An imported deterministic table: the child's state for each row."""
+
+    states: Sequence[Name]
+    span: Span
+
+
+class NoisyMax(NamedTuple):
+    """A row of `parameters` for each state of each parent, in the order of `owners`, and a last one for the leak."""
+
+    parameters: Flat
+    owners: Sequence[Sequence[int]]
 
 
 class When(NamedTuple):
@@ -226,10 +275,13 @@ class When(NamedTuple):
     span: Span
 
 
+Body = Rows | PlainRows | Entries | Uniform | When | Flat | Outcomes | NoisyMax
+
+
 class Cpt(NamedTuple):
     child: Name
     parents: tuple[Name, ...]
-    body: Rows | Entries | Uniform | When | Flat
+    body: Body
 
     @property
     def header(self) -> Span:

@@ -1,0 +1,87 @@
+"""`.bn` files, written so that they read back to the same numbers."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import groupby
+from typing import Any
+
+from bnspec.formats import writing
+from bnspec.inference.chains import Condition, NoisyMax
+from bnspec.inference.network import Network
+from bnspec.model import notation
+from bnspec.model.values import BOOLEAN, TRUE, is_boolean
+from bnspec.syntax.parser import parse as read
+
+__all__ = ["SPELLING", "read", "write"]
+
+SPELLING = writing.Spelling(writing.ONE_LINE, writing.ONE_LINE, "names on one line")
+_LINE = 100
+
+
+def write(network: Network, title: str | None) -> Iterator[str]:
+    """The headers of the tables give the edges, so only a structure has `edge` lines."""
+    if title:
+        yield f"model {notation.quoted(title)}\n"
+    yield from _variables(network)
+    after_block = True
+    for node, parents in network.dag.parents.items():
+        if network.tables or parents:
+            edge = f"edge {', '.join(map(notation.name, parents))} -> {notation.name(node)}"
+            lines = _table(network, node) if network.tables else [edge]
+            yield from [""] * (after_block or len(lines) > 1) + lines
+            after_block = len(lines) > 1
+
+
+def _variables(network: Network) -> Iterator[str]:
+    """Neighbours with the same states share a line."""
+    hidden, descriptions = network.annotations
+    for (states, is_hidden), names in groupby(network.states, lambda name: (network.states[name], name in hidden)):
+        tail = "" if states == BOOLEAN else f": {', '.join(map(notation.state, states))}"
+        lines: list[str] = []
+        for name in names:
+            described = f" as {notation.quoted(descriptions[name])}" if name in descriptions else ""
+            word = notation.name(name) + described
+            if lines and not described and " as " not in lines[-1] and len(lines[-1] + word + tail) < _LINE:
+                lines[-1] += f", {word}"
+            else:
+                lines.append(f"var {word}")
+        yield from (line + tail + " { hidden: true }" * is_hidden for line in lines)
+
+
+def _table(network: Network, node: str) -> list[str]:
+    parents, states = network.dag.parents[node], network.states[node]
+    header = f"cpt {notation.name(node)}{' | ' * bool(parents)}{', '.join(map(notation.name, parents))}"
+    if rule := _rule(network, node):
+        return [f"{header} = {rule}"]
+    rows = network.table(node).reshape(-1, len(states)).tolist()
+    # One number stands for a true/false row, unless the other would lose digits in the subtraction.
+    short = states == BOOLEAN and (network.exact or all(row[1] > 1e-3 or row[1] == 0 for row in rows))
+    entries = [", ".join(map(_number, row[:1] if short else row)) for row in rows]
+    if not parents:
+        return [f"{header} = {entries[0]}"]
+    labels = [", ".join(row) + ":" for row in writing.combinations(network, node, notation.state)]
+    width = max(map(len, labels))
+    return [f"{header} {{", *(f"  {label:<{width}} {row}" for label, row in zip(labels, entries, strict=True)), "}"]
+
+
+def _rule(network: Network, node: str) -> str | None:
+    table, parents = network.tables[node], network.dag.parents[node]
+    if isinstance(table, Condition):
+        return f"when {notation.show_event(table.event)}"
+    if not isinstance(table, NoisyMax) or not all(is_boolean(network.states[name]) for name in (node, *parents)):
+        return None
+    true = network.states[node].index(TRUE)
+    pairs = [
+        effect[:: 1 if network.states[parent][0] == TRUE else -1, true].tolist()
+        for parent, effect in zip(parents, table.effects, strict=True)
+    ]
+    if true != table.reverse or any(when_false for _, when_false in pairs):
+        return None
+    leak = [f"leak: {_number(table.leak.tolist()[true])}"] * bool(table.leak[true])
+    return f"noisy_or({', '.join([_number(strength) for strength, _ in pairs] + leak)})"
+
+
+def _number(value: Any) -> str:
+    """A decimal where that is exact, and otherwise the fraction."""
+    decimal = writing.decimal(float(value))
+    return decimal if isinstance(value, float) or Fraction(decimal) == value else str(value)
