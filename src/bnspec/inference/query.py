@@ -35,6 +35,9 @@ class Query:
     def __init__(self, network: "Network", targets: Scope, evidence: Evidence) -> None:
         self._network, self._targets, self._evidence = network, targets, evidence
         self._observed, self._extra = evidence.apart_from(targets)
+        # A noisy-OR that is off falls apart into a factor for each parent.
+        for name in [name for name in self._observed if name in network.chains] if network.chains else ():
+            self._observed = self._observed | network.chains[name].implied_by(self._observed[name])
         mentioned = (
             [*targets, *(variable for scope, _ in self._extra for variable in scope)] if self._extra else targets
         )
