@@ -45,7 +45,7 @@ class Case:
 
 
 def per_query(prepare, queries, patience=PATIENCE):
-    """Return the mean time of a query and the answers. The first query warms up, and no other is ever repeated."""
+    """Return the mean time of a query and the answers. The first query warms up, and each run starts afresh."""
 
     def job():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))

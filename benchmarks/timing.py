@@ -19,7 +19,13 @@ def best_time(job, summarise, patience):
         while len(times) < 3 or (sum(times) < 0.5 and len(times) < 30):
             del result
             start = time.perf_counter()
-            result = job()
+            try:
+                result = job()
+            except Exception as error:
+                # pyAgrum reports running out of memory as a plain exception.
+                if "bad_alloc" in str(error):
+                    return
+                raise
             times.append(time.perf_counter() - start)
             if len(times) == 1:
                 pipe.send(None)

@@ -37,7 +37,7 @@ def best_plan(
 def whole_ranks(factors: Sequence[Term], sizes: Mapping[Variable, int]) -> dict[Variable, float]:
     """Rank all the variables, for many questions to share. One with a small bucket waits for the next, if that fits."""
     variables = [scope[-1] for scope, _ in factors]
-    steps = best_plan(factors, sizes, [variables], (), runs=100).steps
+    steps = best_plan(factors, sizes, [variables], (), runs=5).steps
     buckets = {scope[0]: (kept, cells) for _, scope, kept, cells in steps if len(kept) < len(scope)}
     ranks = in_turn(buckets | dict.fromkeys(variables))
     waiting = dict.fromkeys(buckets, 1)
@@ -105,4 +105,4 @@ def _weighted_fill(graph: _Graph, size: _Size, variable: Variable) -> float:
 
 
 # Each with the number of cells that could be multiplied in the time that it takes for one variable.
-_HEURISTICS: list[tuple[_Heuristic, int]] = [(_weight, 80_000), (_weighted_fill, 250_000), (_fill, 500_000)]
+_HEURISTICS: list[tuple[_Heuristic, int]] = [(_weight, 50_000), (_fill, 200_000), (_weighted_fill, 500_000)]

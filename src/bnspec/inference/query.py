@@ -86,7 +86,7 @@ class Query:
         return best_assignment(choices, list(maximised))
 
     def plan_marginals(self) -> Plan:
-        return self._plan(self._variables(()), (), runs=3)
+        return self._plan(self._variables(()), (), runs=2)
 
     def marginals(self, plan: Plan, exact: bool) -> dict[Variable, Array]:
         """Return numbers proportional to each target's own distribution."""
@@ -106,11 +106,10 @@ class Query:
 
     def _plan(self, hidden: list[Variable], kept: Scope, runs: int = 1) -> Plan:
         """The order that suits the whole network costs nothing, and is good enough for most questions."""
-        factors, sizes = self._floats, self._sizes
+        factors, sizes, ranks = self._floats, self._sizes, self._network.ranks
         scope = [*hidden, *kept]
         if len(factors) <= SMALL_OPERANDS and (cells := prod(map(sizes.__getitem__, scope))) <= 2 * SMALL_CELLS:
             return Plan(cells, cells, [(list(range(len(factors))), scope, kept, cells)])
-        ranks = self._network.ranks
         # A gate is not among the network's variables. Gates come after them, in their own order.
         places = {v: len(ranks) + v if isinstance(v, int) else ranks[v] for v in hidden}
         known = schedule(factors, sizes, places, kept)
