@@ -2,20 +2,22 @@
 
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import bnspec
+from bnspec.cli.main import main
 from bnspec.compiler.pipeline import compile_file
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 BASKETS = json.loads((SHARED / "data/baskets/answers.json").read_text())
 
 
-def each_file(*patterns, leaving=()):
-    paths = [path for pattern in patterns for path in sorted(SHARED.glob(pattern)) if path.name not in leaving]
+def each_file(*patterns):
+    paths = [path for pattern in patterns for path in sorted(SHARED.glob(pattern))]
     assert paths
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.name)
 
@@ -24,9 +26,18 @@ def diagnostics(path):
     return compile_file(path).run().diagnostics
 
 
-@each_file("acceptance/*.bn", "data/*.bn", leaving=["exercise.bn"])
+@each_file("acceptance/*.bn", "data/*.bn")
 def test_spec_passes(path):
     assert diagnostics(path) == []
+
+
+@each_file("acceptance/*.bn")
+@pytest.mark.parametrize("locale", ["en", "pt-BR"])
+def test_working_in_every_format(path, locale, tmp_path, monkeypatch):
+    monkeypatch.setenv("BN_TRACEBACK", "1")
+    for suffix in (".txt", ".md", ".html", ".json", ".pdf", ".tex"):
+        assert main(["run", str(path), "--steps", "--locale", locale, "-o", str(tmp_path / f"report{suffix}")]) == 0
+    subprocess.run(["pdflatex", "-halt-on-error", "report.tex"], cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
 
 
 @each_file("acceptance/errors/*.bn")

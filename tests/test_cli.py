@@ -27,6 +27,13 @@ def test_reports_match_their_snapshots(name, bn):
     assert Path(name).read_text(encoding="utf-8") == (SNAPSHOTS / name).read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(("name", "locale"), [("lista.txt", "pt-BR"), ("lista.md", "en"), ("screening.tex", "en")])
+def test_working_matches_its_snapshot(name, locale, bn):
+    """As above, with `--steps --locale LOCALE`."""
+    assert bn("run", SPECS / f"{Path(name).stem}.bn", "--steps", "--locale", locale, "-o", name) == (0, "", "")
+    assert Path(name).read_text(encoding="utf-8") == (SNAPSHOTS / name).read_text(encoding="utf-8")
+
+
 def test_an_error_shows_its_span_under_the_line(write, bn):
     write("var 收入, Rain\nask dsep(收入,\tRian)\n")
     assert bn("check", "model.bn") == (
@@ -169,7 +176,7 @@ def test_every_locale_has_every_phrase_with_the_same_fields():
         words = tomllib.loads(path.read_text(encoding="utf-8"))
         return {(table, key): fields(phrase) for table, entries in words.items() for key, phrase in entries.items()}
 
-    folder = Path(bnspec.__file__).parent / "emit" / "locales"
+    folder = Path(bnspec.__file__).parent / "locales"
     assert all(shape(path) == shape(folder / "en.toml") for path in folder.iterdir())
 
 

@@ -1,6 +1,5 @@
 """Each file in `errors/` marks its errors: carets under the span, then the code and words from the message or hint."""
 
-import ast
 import random
 import re
 from pathlib import Path
@@ -31,13 +30,7 @@ def test_exactly_the_marked_errors(path):
 
 def test_each_code_has_one_constructor():
     modules = (Path(bnspec.__file__).parent / "diagnostics").glob("*.py")
-    constants = [
-        node.value
-        for path in modules
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Constant)
-    ]
-    codes = [value for value in constants if isinstance(value, str) and re.fullmatch(r"[EW]\d{3}", value)]
+    codes = [code for path in modules for code in re.findall(r'Diagnostic\(\s*"(\w+)"', path.read_text("utf-8"))]
     assert len(codes) == len(set(codes)) > 50
 
 

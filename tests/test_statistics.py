@@ -121,7 +121,7 @@ def test_pc_with_a_perfect_oracle_recovers_the_cpdag(seed):
     rng = random.Random(seed)
     parents = random_parents(rng, 8, density=rng.choice([0.25, 0.5]), most=4)
     names, truth = list(parents), cpdag(Dag(parents))
-    graph, _, conflicts = pc(names, PerfectOracle(parents), Knowledge(names), len(names))
+    graph, _, conflicts, _ = pc(names, PerfectOracle(parents), Knowledge(names), len(names))
     assert graph.edges() == truth.edges()
     assert not conflicts
 

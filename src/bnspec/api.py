@@ -30,7 +30,7 @@ def load(path: StrPath, allow_read: Iterable[StrPath] = (), normalize: bool = Fa
     Raises `SpecError` with every error that can be found without doing so.
     """
     spec = compile_file(Path(path), [Path(folder) for folder in allow_read], normalize)
-    outcome = spec.run(explain=False, dry=True)
+    outcome = spec.run(None, dry=True)
     if outcome.failed:
         raise SpecError(*outcome.diagnostics)
     return spec

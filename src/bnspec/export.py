@@ -1,5 +1,6 @@
 """Writing a network to a file, for `bn convert` and `save`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from bnspec.diagnostics import Diagnostic, SpecError, text
@@ -7,19 +8,21 @@ from bnspec.emit.dot import dot
 from bnspec.emit.files import write_file
 from bnspec.formats import WRITABLE, format_of, writing
 from bnspec.inference.network import Network
-from bnspec.model.answers import Figure
+from bnspec.model.answers import Figure, Text
+from bnspec.model.errors import TooLargeError
 
-SUFFIXES = [*WRITABLE, ".dot"]
+SUFFIXES = [*WRITABLE, ".dot", ".svg"]
+MAX_DRAWN = 5_000
 
 
 def export(network: Network, path: Path, title: str | None, rename: bool) -> list[Diagnostic]:
     """Return the warnings, which have no place yet. Raises `SpecError` and `QuestionError`."""
     suffix, (hidden, descriptions) = path.suffix.lower(), network.annotations
     warnings = []
-    if suffix == ".dot":
-        lines = dot(
-            Figure(list(network.states), list(network.edges()), hidden=hidden, descriptions=descriptions), title
-        )
+    if suffix in (".dot", ".svg"):
+        labels = {node: [Text(description)] for node, description in descriptions.items()}
+        figure = Figure(list(network.states), list(network.edges()), hidden=hidden, labels=labels)
+        lines = dot(figure, title) if suffix == ".dot" else _drawn(figure)
     else:
         target = format_of(suffix)
         if hidden and suffix not in (".bn", ".dagitty"):
@@ -32,3 +35,11 @@ def export(network: Network, path: Path, title: str | None, rename: bool) -> lis
         lines = target.write(network, title)
     write_file(path, "".join(f"{line}\n" for line in lines))
     return warnings
+
+
+def _drawn(figure: Figure) -> Iterator[str]:
+    from bnspec.emit.documents import svg
+
+    if (size := len(figure.nodes) + len(figure.edges)) > MAX_DRAWN:
+        raise TooLargeError("nodes and edges in a drawing", size, MAX_DRAWN, "write a .dot file, for Graphviz's `sfdp`")
+    yield svg(figure).rstrip()

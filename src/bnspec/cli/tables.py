@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import polars as pl
 
+from bnspec.emit.escaping import FORMULA
 from bnspec.emit.files import atomically
 from bnspec.inference.network import Network
 from bnspec.mining.mining import Mining
@@ -14,8 +15,6 @@ from bnspec.mining.results import Columnar
 from bnspec.model.progress import working
 
 _BATCH_ROWS = 1_000_000
-# A spreadsheet would run a cell that starts like this as a formula.
-_FORMULA = r"^[=+@\t\r]|^-.*[^0-9.]"
 
 
 def write_tables(results: Mapping[str, Any], folder: Path) -> None:
@@ -50,6 +49,6 @@ def _tables(result: Any) -> Iterator[tuple[str, Columnar[Any] | pl.DataFrame]]:
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     texts = [name for name, kind in frame.schema.items() if kind == pl.String]
     return frame.with_columns(
-        pl.when(pl.col(name).str.contains(_FORMULA)).then("'" + pl.col(name)).otherwise(name).alias(name)
+        pl.when(pl.col(name).str.contains(FORMULA)).then("'" + pl.col(name)).otherwise(name).alias(name)
         for name in texts
     )

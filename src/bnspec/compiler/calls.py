@@ -8,23 +8,20 @@ from bnspec.compiler.environment import Scope
 from bnspec.compiler.events import EventReader, as_name, not_a
 from bnspec.compiler.failures import located
 from bnspec.compiler.operators import Unknown, kind_of, require_comparable
-from bnspec.diagnostics import SpecError, all_steps, each, names, questions, text
+from bnspec.diagnostics import SpecError, all_steps, each, exercises, names, questions
 from bnspec.diagnostics.phrasing import counted
 from bnspec.model.errors import require_disjoint
 from bnspec.model.events import Event
 from bnspec.model.values import OrderedSet, Rule, Verdict, is_boolean, state_of
 from bnspec.questions import FUNCTIONS
-from bnspec.questions.signature import GRAPHS, Conditions, Function, Kind, Request, Subject, Takes
+from bnspec.questions.signature import GRAPHS, Asked, Conditions, Function, Kind, Request, Result, Subject, Takes
 from bnspec.syntax import tree
 from bnspec.syntax.tree import Expression
 
 if TYPE_CHECKING:
     from bnspec.compiler.expressions import Evaluator
 
-_UNAVAILABLE = {
-    "random": "give a fixed number",
-    "choice": "give a fixed number",
-}
+DRAWS = ("random", "choice")
 _MISPLACED = {
     "do": "`do` goes among the conditions, as in `P(Wet | do(Rain))`",
     "items": "`items()` goes inside an event, as in `where items() >= 5`",
@@ -32,15 +29,15 @@ _MISPLACED = {
 }
 
 
-def refuse_unavailable(call: tree.Call) -> None:
-    name = call.function.text
-    if name in _UNAVAILABLE:
-        raise SpecError(text.unavailable(call.span, f"`{name}`", _UNAVAILABLE[name]))
+def refuse_draw(call: tree.Call) -> None:
+    if call.function.text in DRAWS:
+        raise SpecError(exercises.misplaced_draw(call.span, call.function.text))
 
 
 def call(evaluator: "Evaluator", node: tree.Call) -> Any:
     scope = evaluator.scope
     function = _resolve(evaluator, node, scope)
+    evaluator.needs += [(scope, function.name)] * bool(function.on)
     binder = _Binder(evaluator, node, function, scope)
     try:
         with located(node.span):
@@ -52,7 +49,12 @@ def call(evaluator: "Evaluator", node: tree.Call) -> Any:
                 return Unknown(function.returns)
             if function.on and subject is None:
                 subject = scope.subject()
-            return function.evaluate(Request(subject, given, options, evaluator.order), *arguments)
+            request = Request(subject, given, options, evaluator.order)
+            found = function.evaluate(request, *arguments)
+            value, explain, evidence, tabular, _ = found if isinstance(found, Result) else Result(found)
+            return Result(
+                value, explain, evidence, tabular, Asked(function.name, scope.kind, request, arguments, value)
+            )
     except SpecError as error:
         if error.diagnostics:
             raise
@@ -68,7 +70,7 @@ def with_tables(scope: Scope, node: tree.Call) -> Any:
 
 def _resolve(evaluator: "Evaluator", node: tree.Call, scope: Scope) -> Function:
     name = node.function
-    refuse_unavailable(node)
+    refuse_draw(node)
     if name.text in _MISPLACED:
         raise not_a("a question", node, _MISPLACED[name.text])
     if name.text not in FUNCTIONS:
@@ -174,12 +176,14 @@ class _Binder:
         if not isinstance(expression, tree.Name):
             raise not_a("a graph", expression, "give the name of a graph, or `network`")
         scope = self._evaluator.environment.scope(expression, GRAPHS)
+        self._evaluator.needs.append((scope, self._function.name))
         return Unknown() if self._evaluator.dry and scope.needs_data else scope.structure()
 
     def _data(self, expression: Expression) -> Any:
         if not isinstance(expression, tree.Name):
             raise not_a("a data set", expression, "give the name of one")
         scope = self._evaluator.environment.scope(expression, [Subject.DATA])
+        self._evaluator.needs.append((scope, self._function.name))
         return Unknown(Kind.DATA) if self._evaluator.dry else scope.subject()
 
     def _collection(self, expression: Expression) -> Any:

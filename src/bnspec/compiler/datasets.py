@@ -18,7 +18,7 @@ from bnspec.data.store import Data, Variable, from_inline, from_variables
 from bnspec.diagnostics import Span, SpecError, all_steps, each, names, questions, text
 from bnspec.diagnostics import data as errors
 from bnspec.inference.sampling import sample
-from bnspec.model.answers import Section, Sentence, Text
+from bnspec.model.answers import Section, Sentence, Text, View
 from bnspec.model.values import FALSE, TRUE, State
 from bnspec.questions.signature import Subject
 from bnspec.questions.summaries import data_section
@@ -47,7 +47,7 @@ def data_scope(declaration: tree.Data | tree.InlineData, environment: Environmen
             return known(dry)
         return abandon() if dry else Vocabulary.of_data(data())
 
-    def summary(_: bool) -> Section:
+    def summary(_view: View, _preview: bool) -> Section:
         return data_section(name.text, data(), plan().origin)
 
     return Scope(name.text, Subject.DATA, vocabulary, data, check=plan, summary=summary)
@@ -89,8 +89,9 @@ class _Planner:
         )
 
         def load() -> Data:
+            key, known = (layout, *paths, repr(options)), self._access.data
             with located(pattern.span):
-                data = read(layout, Files(paths), options)
+                data: Data = known[key] if key in known else known.setdefault(key, read(layout, Files(paths), options))
             self._environment.warnings += [warning.at(pattern.span) for warning in data.warnings]
             return data
 
@@ -134,7 +135,8 @@ class _Planner:
         if not any(times for times, _ in baskets):
             raise SpecError(errors.no_rows(f"`{declaration.name.text}`", declaration.name.span))
         _require_room(sum(times * (len(members) + 1) for times, members in baskets), declaration.name.span)
-        data = Lazy(declaration.name, lambda: from_inline(baskets), [])
+        labels = [_label(basket) for basket in declaration.baskets]
+        data = Lazy(declaration.name, lambda: from_inline(baskets, labels), [])
         return _Plan(data, Sentence("from_inline"), lambda _: Vocabulary.of_data(data()))
 
     def _basket(self, basket: tree.Basket | tree.Broken) -> tuple[int, list[State]]:
@@ -152,6 +154,11 @@ class _Planner:
             if states.setdefault(variable, state) != state:
                 raise SpecError(errors.two_states(member.span, variable, [states[variable], state]))
         return times, [State(*entry) for entry in states.items()]
+
+
+def _label(basket: tree.Basket | tree.Broken) -> str | None:
+    label = basket.label if isinstance(basket, tree.Basket) else None
+    return label.text if isinstance(label, tree.Name) else label.span.text if label else None
 
 
 def _member(expression: tree.Expression) -> State:

@@ -12,7 +12,7 @@ from bnspec.compiler.expressions import event_reader
 from bnspec.compiler.lazy import Lazy
 from bnspec.compiler.options import read_options, written_option
 from bnspec.diagnostics import SpecError, all_steps, directives, each
-from bnspec.model.answers import Section
+from bnspec.model.answers import Section, View
 from bnspec.model.errors import ContradictionError
 from bnspec.questions import summaries
 from bnspec.questions.signature import GRAPHS, Subject
@@ -50,6 +50,14 @@ class _Directive(ABC):
     def reader(self, source: Scope) -> EventReader:
         return event_reader(self.environment, source.vocabulary(False))
 
+    def worked(self, section: Section, view: View) -> Section:
+        """Add the working that no answer in the report has given."""
+        if not view.steps:
+            return section
+        from bnspec.working.sections import left_to_work
+
+        return section._replace(blocks=[*section.blocks, *left_to_work(self.result(), self.kind, view)])
+
     @abstractmethod
     def options(self) -> Any: ...
 
@@ -57,7 +65,7 @@ class _Directive(ABC):
     def run(self, source: Scope, options: Any) -> Any: ...
 
     @abstractmethod
-    def summary(self, preview: bool) -> Section: ...
+    def summary(self, view: View, preview: bool) -> Section: ...
 
 
 class _Mine(_Directive):
@@ -75,10 +83,9 @@ class _Mine(_Directive):
         sides = each(lambda key: tuple(self.reader(source).items(self.written(key))), keys)
         return Mining(source.subject(), options.model_copy(update=dict(zip(keys, sides, strict=True))))
 
-    def summary(self, preview: bool) -> Section:
-        return summaries.mining_section(
-            self.declaration.name.text, self.declaration.source.text, self.result(), preview
-        )
+    def summary(self, view: View, preview: bool) -> Section:
+        name, source = self.declaration.name.text, self.declaration.source.text
+        return self.worked(summaries.mining_section(name, source, self.result(), view, preview), view)
 
 
 class _Learn(_Directive):
@@ -108,8 +115,8 @@ class _Learn(_Directive):
             option = written_option(self.declaration.options, error.option)
             raise SpecError(directives.contradictory_knowledge(option and option.span, error.cycle)) from None
 
-    def summary(self, preview: bool) -> Section:
-        return summaries.graph_section(self.declaration.name.text, self.result(), preview)
+    def summary(self, view: View, preview: bool) -> Section:
+        return self.worked(summaries.graph_section(self.declaration.name.text, self.result(), view, preview), view)
 
 
 class _Filter(_Learn):
@@ -133,8 +140,9 @@ class _Filter(_Learn):
     def _graph(self) -> Scope | None:
         return graph_option(self.declaration.options, self.environment)
 
-    def summary(self, preview: bool) -> Section:
-        return summaries.filter_section(self.declaration.name.text, self.declaration.source.text, self.result())
+    def summary(self, view: View, preview: bool) -> Section:
+        name, source = self.declaration.name.text, self.declaration.source.text
+        return self.worked(summaries.filter_section(name, source, self.result(), view), view)
 
 
 _DIRECTIVES: dict[str, type[_Directive]] = {"mine": _Mine, "learn": _Learn, "filter": _Filter}

@@ -8,7 +8,7 @@ from typing import Any
 from bnspec.compiler.vocabulary import Doubts, Vocabulary
 from bnspec.diagnostics import Diagnostic, SpecError, names, questions
 from bnspec.diagnostics.phrasing import listing
-from bnspec.model.answers import Section
+from bnspec.model.answers import Section, View
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
 
@@ -25,7 +25,7 @@ class Scope:
     """Something that answers questions. Each callable raises `SpecError` where its declaration is at fault.
 
     `vocabulary(dry)` gives up rather than read a file, when dry. `structure` is the graph without its tables.
-    `check` makes the checks that need no data. `summary(preview)` is what a report says of it.
+    `check` makes the checks that need no data. `summary(view, preview)` is what a report says of it.
     """
 
     name: str
@@ -34,7 +34,7 @@ class Scope:
     subject: Callable[[], Any] = abandon
     structure: Callable[[], Any] = abandon
     check: Callable[[], object] = lambda: None
-    summary: Callable[[bool], Section] | None = None
+    summary: Callable[[View, bool], Section] | None = None
     # True of a network or graph that is worked out from data, and so is left alone in a dry run.
     needs_data: bool = False
 

@@ -40,7 +40,7 @@ def constant(environment: Environment, expression: Expression) -> Fraction:
         return expression.value
     for part in tree.walk(expression):
         if isinstance(part, tree.Call):
-            calls.refuse_unavailable(part)
+            calls.refuse_draw(part)
             raise not_a("a number", part, "only numbers, constants and arithmetic can stand here")
         if isinstance(part, tree.Name) and part.text not in environment.constants and part.text not in _WORDS:
             raise environment.doubts.unknown(part, "constant", environment.constants, "declare it with `let`")
@@ -76,6 +76,8 @@ class Evaluator:
         self.order: Sequence[str] = ()
         self.scope = environment.network
         self.results: dict[int, Result] = {}
+        # Each scope that a call rests on, with the name of its function.
+        self.needs: list[tuple[Scope, str]] = []
         self._root, self._names_only_constants = root, names_only_constants
 
     def value(self, expression: Expression, expected: Kind | None = None) -> Any:

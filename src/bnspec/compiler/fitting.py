@@ -12,7 +12,7 @@ from bnspec.diagnostics import SpecError, all_steps, directives, each, names
 from bnspec.graphs.dag import Dag
 from bnspec.graphs.search import cycles
 from bnspec.inference.network import Network
-from bnspec.model.answers import Section
+from bnspec.model.answers import Section, View
 from bnspec.questions import summaries
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
@@ -62,7 +62,7 @@ def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Sco
             raise SpecError
         return Vocabulary(structure().states, any_spelling=True)
 
-    def summary(_: bool) -> Section:
+    def summary(_view: View, _preview: bool) -> Section:
         return summaries.fit_section(fit.source.text, subject(), checked()[1].prior)
 
     return Scope(written.name, Subject.NETWORK, vocabulary, subject, structure, checked, summary, needs_data=True)

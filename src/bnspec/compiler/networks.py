@@ -1,7 +1,8 @@
 """The network of a file and of those that it uses, and the named graphs beside it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 from bnspec.compiler.edges import Edges, add_edges, cycle_errors, disagreements, edges_of
 from bnspec.compiler.environment import Environment, Scope, abandon
@@ -22,13 +23,15 @@ from bnspec.syntax import tree
 S = TypeVar("S")
 
 
-class Unit(NamedTuple):
-    """A file that contributes to a network, with its own constants and settings."""
+@dataclass(eq=False)
+class Unit:
+    """A file or an exercise that contributes to a network, with its own constants and settings."""
 
     module: Module
     environment: Environment
     leniency: Leniency
     locale: str
+    lost_a_file: bool = False
 
     def all(self, kind: type[S]) -> list[S]:
         return [statement for statement in self.module.statements if isinstance(statement, kind)]
@@ -79,6 +82,7 @@ class _NetworkBuilder:
         self._declared: dict[str, tree.Name] = {}
         self.structure, self.numbers = Problems(), Problems()
         broken = {statement.keyword for statement in self._statements if isinstance(statement, tree.Broken)}
+        broken |= {"use" for unit in units if unit.lost_a_file}
         self.structure.failed = not broken.isdisjoint({"var", "edge", "cpt", "use", None})
         # A file that could not be used may have declared anything.
         self._lost_a_file = "use" in broken
@@ -150,11 +154,11 @@ class _NetworkBuilder:
                 else:
                     unsure.names.update(closest(end.text, known) or end.text for end in (tail, head))
         drawn_into = {head for _, head in edges}
-        drawing = {unit.module.path for unit, _ in self._each(tree.Link)}
+        drawing = {unit for unit, _ in self._each(tree.Link)}
         compared = {}
         for child, (unit, cpt) in headers.items():
             sound = [parent for parent in cpt.parents if parent.text in known]
-            if unit.module.path not in drawing and child not in drawn_into:
+            if unit not in drawing and child not in drawn_into:
                 add_edges(edges, ((parent, cpt.child) for parent in sound))
             elif len(sound) == len(cpt.parents):
                 compared[child] = cpt

@@ -1,16 +1,20 @@
 """The options of `model`, `ask` and `sample`."""
 
 from fractions import Fraction
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
 
 from bnspec.compiler.rows import DEFAULT_TOLERANCE
-from bnspec.model.options import Exact, Flag, Names, Options, Whole, option
+from bnspec.diagnostics.phrasing import listing
+from bnspec.model.locales import available, locale_named
+from bnspec.model.options import Exact, Flag, Name, Names, Options, Whole, option
 
 
 class ModelOptions(Options):
     numeric = ("tolerance",)
 
-    locale: Literal["en", "pt-BR"] = option("en", '"en" or "pt-BR"')
+    locale: Annotated[str, AfterValidator(locale_named)] = option("en", listing(available(), "or", quote='"'))
     tolerance: Exact = option(DEFAULT_TOLERANCE, "a number from 0 to 0.1", ge=0, le=Fraction(1, 10))
 
 
@@ -30,6 +34,10 @@ class AskOptions(Options):
     digits: Whole | None = option(None, "a number of decimal places from 0 to 50", ge=0, le=50)
     top: Whole | None = option(None, "a number of rows, 1 or more", ge=1, le=2**31)
     sort: str | None = option(None, "the name of a column, such as `lift`")
+
+
+class ClaimOptions(Options):
+    group: Name | None = option(None, "a name that the claims to be scored all or nothing share")
 
 
 class SampleOptions(Options):

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bnspec.data.files import kind_of, matching, opened
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Diagnostic, Problems, Source, Span, SpecError, text
 from bnspec.formats import READABLE, declared_encoding, format_of
 from bnspec.syntax import tree
 
@@ -16,10 +16,11 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 
 
 class Module(NamedTuple):
-    """One file's declarations."""
+    """One file's declarations, and the mistakes in its syntax."""
 
     path: Path
     statements: list[tree.Statement]
+    diagnostics: Sequence[Diagnostic] = ()
 
 
 class Access:
@@ -29,6 +30,18 @@ class Access:
         folder = spec.parent.resolve()
         work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
         self._roots = [work_tree, Path.cwd().resolve(), *(path.resolve() for path in extra)]
+        # Each variant of an exam is compiled afresh, but its files are read only once.
+        self._modules: dict[Path, Module] = {}
+        self.data: dict[object, Any] = {}
+
+    def module(self, path: Path, asked_at: Span | None = None) -> Module:
+        """Raises `SpecError` if the file cannot be read at all."""
+        if path not in self._modules:
+            start = asked_at or Span(Source(str(path), ""), 0, 0)
+            if kind_of(path) not in READABLE and path.exists():
+                raise SpecError(text.unknown_format(start, path.name, READABLE))
+            self._modules[path] = parse_module(path, read_source(path, start))
+        return self._modules[path]
 
     def files(self, beside: Path, pattern: tree.Name) -> list[Path]:
         if _URL.match(pattern.text):
@@ -51,11 +64,17 @@ class Access:
             raise SpecError(text.outside_allowed_folders(pattern.span, pattern.text))
 
 
-def read_module(path: Path, problems: Problems, asked_at: Span | None = None) -> Module:
-    """Raises `SpecError` if the file cannot be read at all. Mistakes inside it go to `problems`."""
+def parse_module(path: Path, source: Source) -> Module:
+    problems = Problems()
+    statements: list[tree.Statement] = [tree.Broken("use", (), Span(source, 0, 0))]
+    with problems:
+        statements = format_of(kind_of(path)).read(source, problems)
+    return Module(path, statements, problems.in_order())
+
+
+def read_source(path: Path, asked_at: Span | None = None) -> Source:
+    """Raises `SpecError`."""
     start = asked_at or Span(Source(str(path), ""), 0, 0)
-    if kind_of(path) not in READABLE and path.exists():
-        raise SpecError(text.unknown_format(start, path.name, READABLE))
     try:
         with opened(path) as stream:
             raw = stream.read(MAX_FILE_BYTES + 1)
@@ -72,6 +91,4 @@ def read_module(path: Path, problems: Problems, asked_at: Span | None = None) ->
         before = error.object[: error.start].decode(errors="replace") if isinstance(error, UnicodeDecodeError) else ""
         source = Source(str(path), before + "\N{REPLACEMENT CHARACTER}")
         raise SpecError(text.wrong_encoding(Span(source, len(source.text) - 1, len(source.text)), encoding)) from None
-    with problems:
-        return Module(path, format_of(kind_of(path)).read(source, problems))
-    return Module(path, [tree.Broken("use", (), start)])
+    return source

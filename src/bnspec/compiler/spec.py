@@ -1,26 +1,31 @@
 """A compiled file, which runs its directives and answers questions on demand."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from bnspec.compiler.asserts import findings
-from bnspec.compiler.environment import Environment, Scope
-from bnspec.compiler.expressions import Evaluator
-from bnspec.compiler.failures import located
-from bnspec.compiler.operators import Unknown
-from bnspec.compiler.options import read_options, written_option
-from bnspec.diagnostics import Diagnostic, Problems, Source, SpecError, all_steps, directives, questions
-from bnspec.diagnostics.phrasing import listing
+from bnspec.compiler import asking
+from bnspec.compiler.environment import Scope
+from bnspec.compiler.networks import Unit
+from bnspec.compiler.variants import Hand, Sheet
+from bnspec.diagnostics import Diagnostic, Problems, Source, exercises
 from bnspec.inference.network import Network
-from bnspec.model.answers import Answer, Report, View
-from bnspec.questions import display
-from bnspec.questions.signature import Kind, Subject
+from bnspec.model import notation
+from bnspec.model.answers import Answer, Exercise, Report, View
+from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
-from bnspec.syntax.parser import on_one_line, parse_expression
+from bnspec.syntax.parser import parse_expression
 
 # What was read comes first, and verdicts come before the raw rules that they judge.
 _REPORT_ORDER = (Subject.DATA, Subject.GRAPH, Subject.NETWORK, Subject.FILTER, Subject.MINING)
+_PLAIN = View()
+
+
+class Check(NamedTuple):
+    """An assert, and the errors that it ended in. One that rests on an error elsewhere fails with none."""
+
+    statement: tree.Assert
+    passed: bool
+    diagnostics: list[Diagnostic]
 
 
 class Outcome(NamedTuple):
@@ -28,6 +33,7 @@ class Outcome(NamedTuple):
 
     report: Report
     diagnostics: list[Diagnostic]
+    checks: list[Check] = []  # noqa: RUF012 (a field of a tuple, and never changed)
 
     @property
     def failed(self) -> bool:
@@ -35,120 +41,107 @@ class Outcome(NamedTuple):
 
 
 class Spec:
-    """`diagnostics` are those of the declarations. Directives and questions add theirs when they run."""
+    """One variant of a file. `diagnostics` are those of the declarations. Directives and questions add theirs later."""
 
-    def __init__(
-        self,
-        path: Path,
-        title: str | None,
-        locale: str,
-        statements: list[tree.Statement],
-        environment: Environment,
-        diagnostics: list[Diagnostic],
-    ) -> None:
-        self.own_title, self.title, self.locale, self.diagnostics = title, title or path.name, locale, diagnostics
-        self._statements, self._environment = statements, environment
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet, self.variant, self.repeats = sheet, sheet.variant, sheet.repeats
+        self.unit = unit = sheet.file.unit
+        self.own_title = next((model.title for model in unit.all(tree.Model) if model.title), None)
+        self.title, self.locale = self.own_title or unit.module.path.name, unit.locale
+        problems = Problems()
+        problems.add(*(self._in_variant(found, hand) for hand in sheet.hands for found in hand.diagnostics))
+        self.diagnostics = problems.in_order()
 
     def __repr__(self) -> str:
         return f"<Spec {self.title!r}>"
 
     @property
     def network(self) -> Network:
-        network: Network = self._environment.network.subject()
+        network: Network = self.unit.environment.network.subject()
         return network
 
     @property
     def warnings(self) -> list[Diagnostic]:
         """What the data that has been read so far gave cause for."""
-        return self._environment.warnings
+        return [warning for hand in self._sheet.hands for warning in hand.unit.environment.warnings]
 
     def __getitem__(self, name: str) -> Any:
         """Return the data set, graph, mining or filter of this name, running it if need be."""
-        return self._environment.scopes[name].subject()
+        return self.unit.environment.scopes[name].subject()
 
     def results(self) -> dict[str, Any]:
         """Return what each `mine`, `filter` and `learn` found, by name."""
-        return {s.name.text: self[s.name.text] for s in self._statements if isinstance(s, tree.Directive)}
+        return {directive.name.text: self[directive.name.text] for directive in self.unit.all(tree.Directive)}
 
-    def ask(self, question: str, source_name: str = "<question>") -> Answer:
-        """Answer one expression of the language. Raises `SpecError`."""
+    def ask(self, question: str, steps: bool = False) -> Answer:
+        """Answer one expression of the language, with its working if `steps` is set. Raises `SpecError`."""
+        return self.answer(Source("<question>", question), View(steps=steps))
+
+    def answer(self, question: Source, view: View) -> Answer:
         problems = Problems()
-        expression = parse_expression(Source(source_name, question), problems)
+        expression = parse_expression(question, problems)
         with problems:
-            answer, _ = self._answer(tree.Ask(None, expression, ()))
+            answer, _ = asking.answer(tree.Ask(None, expression, ()), self.unit.environment, view)
         problems.raise_any()
-        return answer
+        return answer if self.locale == answer.locale else replace(answer, locale=self.locale)
 
-    def run(self, explain: bool = True, dry: bool = False) -> Outcome:
-        """Run every directive, assert and question. Without `explain`, the report has values but no blocks.
+    def run(self, view: View | None = _PLAIN, dry: bool = False, as_exam: bool = False) -> Outcome:
+        """Run every directive, assert and question. Without a `view`, the report has values but no blocks.
 
-        A `dry` run makes only the checks that need no data and no inference.
+        A `dry` run makes only the checks that need no data and no inference. `as_exam` makes the file's own
+        questions an exercise too, and leaves out its sections.
         """
-        problems = Problems()
+        sheet, problems, checks = self._sheet, Problems(), list[Check]()
         problems.add(*self.diagnostics)
-        environment = self._environment
-        scopes = [scope for scope in (*environment.scopes.values(), environment.network) if scope.summary and not dry]
-        ready = []
-        for scope in scopes:
-            with problems:
-                scope.subject()
-                ready.append(scope)
-
-        answers, shown, verdicts = [], set[str](), []
-        for statement in self._statements:
-            with problems:
-                if isinstance(statement, tree.Assert):
-                    verdicts.append(False)
-                    self._assert(statement, dry)
-                    verdicts[-1] = True
-                elif isinstance(statement, tree.Ask):
-                    answer, asked = self._answer(statement, explain, dry)
-                    answers.append(answer)
-                    shown.update(scope.name for scope in asked)
-                elif isinstance(statement, tree.Directive):
-                    shown.add(statement.source.text)
+        file, view = sheet.file, view and view._replace(worked=set())
+        found = Problems()
+        ready = self._prepare(file.unit, dry, checks, found)
+        answers, shown = [], {directive.source.text for directive in file.unit.all(tree.Directive)}
+        for ask in [] if as_exam else file.unit.all(tree.Ask):
+            with found:
+                answer, evaluator = asking.answer(ask, file.unit.environment, view, dry)
+                answers.append(answer)
+                shown.update(scope.name for scope in (evaluator.scopes if answer.tabular else ()))
         ready.sort(key=lambda scope: _REPORT_ORDER.index(scope.kind))
-        sections = [scope.summary(scope.name not in shown) for scope in ready if scope.summary and explain]
+        sections = [s.summary(view, s.name not in shown) for s in ready if s.summary and view and not as_exam]
+        problems.add(*(self._in_variant(diagnostic, file) for diagnostic in found.in_order()))
+
+        listed: list[tuple[str | None, Hand]] = [(None, file)] * (as_exam and bool(file.unit.all(tree.Ask)))
+        worked = []
+        for title, hand in listed + [(exercise.title, hand) for exercise, hand in sheet.exercises]:
+            from bnspec.compiler.exercises import parts_of
+
+            found = Problems()
+            if hand is not file:
+                self._prepare(hand.unit, dry, checks, found)
+            parts = parts_of(hand.unit.module.statements, hand.unit.environment, view, dry, found)
+            worked.append(Exercise(title, parts, dict(file.drawn + hand.drawn)))
+            problems.add(*(self._in_variant(diagnostic, hand) for diagnostic in found.in_order()))
         problems.add(*self.warnings)
-        report = Report(self.title, self.locale, sections, answers, len(verdicts), sum(verdicts))
-        return Outcome(report, problems.in_order())
+        passed = sum(check.passed for check in checks)
+        report = Report(self.title, self.locale, sections, answers, len(checks), passed, worked, self.variant)
+        return Outcome(report, problems.in_order(), checks)
 
-    def _assert(self, statement: tree.Assert, dry: bool) -> None:
-        condition = statement.condition
-        evaluator = Evaluator(self._environment, condition, dry)
-        with located(condition.span):
-            holds = evaluator.expect(condition, Kind.TRUTH)
-        if isinstance(holds, Unknown) or dry:
-            raise SpecError
-        if not holds:
-            raise SpecError(
-                questions.failed_assert(condition.span, statement.why, list(findings(condition, evaluator.results)))
-            )
+    def _prepare(self, unit: Unit, dry: bool, checks: list[Check], problems: Problems) -> list[Scope]:
+        """Run the directives and asserts, and return the scopes that have something to report."""
+        environment, ready = unit.environment, []
+        for scope in (*environment.scopes.values(), environment.network):
+            with problems:
+                if scope.summary and not dry:
+                    scope.subject()
+                    ready.append(scope)
+        for statement in unit.all(tree.Assert):
+            own = Problems()
+            with own:
+                asking.check_assert(statement, environment, dry)
+            problems.add(*own.in_order())
+            checks.append(Check(statement, not own.failed, own.in_order()))
+        return ready
 
-    def _answer(self, ask: tree.Ask, explain: bool = True, dry: bool = False) -> tuple[Answer, list[Scope]]:
-        question = ask.question
-        evaluator = Evaluator(self._environment, question, dry)
-        with located(question.span):
-            view, value = all_steps(lambda: self._view(ask, evaluator), lambda: evaluator.value(question))
-            if isinstance(value, Unknown):
-                raise SpecError
-            if view.sort and view.sort not in (columns := display.sortable(value)):
-                option = written_option(ask.options, "sort")
-                wanted = (
-                    listing(columns, "or") if columns else "a column of rules or itemsets, and this answer has none"
-                )
-                raise SpecError(directives.bad_option(option and option.span, "sort", f"`{view.sort}`", wanted))
-            text = on_one_line(question.span)
-            answer = display.answer(text, evaluator.results[id(question)], view) if explain else Answer(text, value)
-        return replace(answer, prompt=ask.prompt) if ask.prompt else answer, evaluator.scopes if answer.tabular else []
-
-    def _view(self, ask: tree.Ask, evaluator: Evaluator) -> View:
-        if not ask.options:
-            return View()
-        from bnspec.compiler.settings import AskOptions
-
-        options = read_options(AskOptions, ask.options, ask.question.span, self._environment)
-        if order := written_option(ask.options, "order"):
-            scope = next(iter(evaluator.scopes), self._environment.network)
-            evaluator.order = evaluator.reader(scope.vocabulary(evaluator.dry)).variables(order.values)
-        return View(options.top, options.sort, options.digits)
+    def _in_variant(self, diagnostic: Diagnostic, hand: Hand) -> Diagnostic:
+        if self.variant is None or not exercises.can_depend_on_draws(diagnostic, self.variant):
+            return diagnostic
+        is_the_files = diagnostic in self._sheet.file.diagnostics
+        drawn = dict(self._sheet.file.drawn + (() if is_the_files else hand.drawn))
+        values = [f"{notation.name(name)} = {notation.number(value)}" for name, value in drawn.items()]
+        return exercises.in_variant(diagnostic, self.variant, values)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +58,8 @@ class Data:
     source: "Data | None" = None
     notes: tuple[Sentence, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    # What a spec calls each row, if it calls any anything.
+    labels: Sequence[str | None] = ()
 
     @staticmethod
     def baskets(source: Any, **options: Any) -> "Data":
@@ -168,7 +171,15 @@ class Data:
         renumbered = np.cumsum(keep) - 1
         unknown = {variable: renumbered[rows[keep[rows]]] for variable, rows in self.unknown.items()}
         notes = (Sentence("left_out_missing", count=int((~complete).sum())),) if not complete.all() else ()
-        return replace(self, rows=self.rows.select(keep), unknown=unknown, source=self, notes=notes, warnings=())
+        return replace(
+            self,
+            rows=self.rows.select(keep),
+            unknown=unknown,
+            source=self,
+            notes=notes,
+            warnings=(),
+            labels=list(compress(self.labels, keep)),
+        )
 
 
 def items_of(variable: str, states: Sequence[str]) -> list[Item]:
@@ -211,7 +222,7 @@ def from_variables(variables: Iterable[Variable], count: int, layout: str, **det
     return from_baskets(names, baskets, layout, states=states, unknown=unknown, ordered=frozenset(ordered), **details)
 
 
-def from_inline(baskets: Sequence[tuple[int, Sequence[State]]]) -> Data:
+def from_inline(baskets: Sequence[tuple[int, Sequence[State]]], labels: Sequence[str | None]) -> Data:
     """Build a store from baskets written out, each with the number of times that it occurs."""
     seen: dict[str, dict[str, None]] = {}
     for _, members in baskets:
@@ -224,7 +235,10 @@ def from_inline(baskets: Sequence[tuple[int, Sequence[State]]]) -> Data:
     times = [count for count, _ in baskets]
     values = [np.tile(np.array(row, np.uint32), count) for row, count in zip(rows, times, strict=True)]
     lengths = np.repeat([len(row) for row in rows], times)
-    return from_baskets(names, Ragged.of_lengths(lengths, np.concatenate(values)), "inline", states=states)
+    named = np.repeat(np.array(labels, object), times).tolist() if any(labels) else ()
+    return from_baskets(
+        names, Ragged.of_lengths(lengths, np.concatenate(values)), "inline", states=states, labels=named
+    )
 
 
 def _read(layout: str, source: Any, options: dict[str, Any]) -> Data:

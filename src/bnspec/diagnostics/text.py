@@ -35,8 +35,9 @@ def stray_character(span: Span) -> Diagnostic:
     return Diagnostic("E102", f"unexpected character {shown}", hint, span)
 
 
-def unclosed(span: Span, closer: str) -> Diagnostic:
-    return Diagnostic("E103", f"this `{span.text[0]}` is never closed", f"add the closing `{closer}`", span)
+def unclosed(span: Span, closer: str, otherwise: str = "") -> Diagnostic:
+    hint = f"add the closing `{closer}`" + (f"; {otherwise}" if otherwise else "")
+    return Diagnostic("E103", f"this `{span.text[0]}` is never closed", hint, span)
 
 
 def decimal_comma(span: Span) -> Diagnostic:
@@ -118,8 +119,15 @@ def hidden_lost(span: Span | None, names: Collection[str], suffix: str) -> Diagn
     return Diagnostic("W103", message, "write a .bn or .dagitty file to keep the mark", span)
 
 
-def unavailable(span: Span | None, feature: str, hint: str) -> Diagnostic:
-    return Diagnostic("E120", f"{feature} is not available in this version", hint, span)
+def bad_template(span: Span, problem: str) -> Diagnostic:
+    return Diagnostic(
+        "E118", f"this template failed: {problem}", "the page on reports lists what a template can use", span
+    )
+
+
+def missing_package(feature: str, package: str, extra: str | None = None) -> Diagnostic:
+    hint = f"run `pip install {package}`" + (f", or install bnspec with its `{extra}` extra" if extra else "")
+    return Diagnostic("E120", f"{feature} needs the package `{package}`", hint)
 
 
 def too_deep(span: Span | None) -> Diagnostic:

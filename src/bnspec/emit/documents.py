@@ -1,59 +1,131 @@
-"""Reports through Jinja. A format is a template and a way to escape text."""
+"""Reports through Jinja. A format is a template, and a medium that says how its text is written."""
 
-from collections.abc import Callable, Sequence
+import traceback
+from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from jinja2 import PackageLoader, StrictUndefined
-from jinja2.sandbox import SandboxedEnvironment
+from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bnspec.emit import escaping
-from bnspec.emit.grids import grid
-from bnspec.emit.wording import Wording
-from bnspec.model.answers import Block, Heading, Report, Sentence, Table
+from bnspec.diagnostics import Source, Span, SpecError, text
+from bnspec.emit import escaping, mathematics, typesetting
+from bnspec.emit.parts import Medium, Presenter
+from bnspec.emit.wording import Style
+from bnspec.model.answers import Figure, Report
 
 
 class Format(NamedTuple):
     template: str
-    escape: Callable[[str], str]
+    medium: Medium
 
 
+HTML = Medium(Style(escaping.html_text, lambda code: f"<code>{escaping.html(code)}</code>", True), mathematics.MATHML)
+_MARKDOWN = Medium(Style(escaping.markdown, escaping.markdown_code, True), mathematics.LATEX, draws=False)
+_LATEX = Medium(Style(escaping.latex, lambda code: rf"\texttt{{{escaping.latex(code)}}}", True), mathematics.LATEX)
+_TYPST = Medium(Style(escaping.typst, lambda code: f"#raw({escaping.string_literal(code)});", True), mathematics.TYPST)
 FORMATS = {
-    "text": Format("report.txt.jinja", escaping.terminal),
-    "markdown": Format("report.md.jinja", escaping.markdown),
+    "text": Format("report.txt", Medium(Style(escaping.terminal), mathematics.PLAIN, draws=False, line_width=118)),
+    "markdown": Format("report.md", _MARKDOWN),
+    "quarto": Format("report.qmd", _MARKDOWN),
+    "html": Format("report.html", HTML),
+    "latex": Format("report.tex", _LATEX),
+    "pdf": Format("report.typ", _TYPST),
 }
 
 
-def render(report: Report, format_name: str, brief: bool = False) -> str:
-    """Return the report, or with `brief` its answers alone."""
-    template, escape = FORMATS[format_name]
+def render(
+    report: Report, format_name: str, template: Source | None = None, brief: bool = False, solutions: bool = True
+) -> str | bytes:
+    """Return the report, or with `brief` its answers alone. Raises `SpecError` for a fault in the user's `template`."""
+    name, medium = FORMATS[format_name]
+    presenter = Presenter(medium, report.locale, solutions)
+    context = presenter.report(report, brief) | {"say": presenter.wording.say}
+    document = _custom(template, name, context) if template else built_in(name, context)
+    if format_name == "pdf":
+        return typesetting.pdf(document, template)
+    return typesetting.with_characters_declared(document) if format_name == "latex" else document
 
-    def wording(digits: int | None = None) -> Wording:
-        return Wording(report.locale, escape, digits)
 
-    context = {"report": report, "brief": brief, "wording": wording, "escape": escape}
-    return _environment().get_template(template).render(context).strip("\n") + "\n"
+def svg(figure: Figure) -> str:
+    """Raises `SpecError` where Graphviz is not installed."""
+    (part,) = Presenter(HTML, "en").blocks([figure])
+    if not part["placed"]:
+        raise SpecError(text.missing_package("a drawing", "pygraphviz"))
+    return built_in("figure.svg", {"part": part})
+
+
+def built_in(name: str, context: Mapping[str, Any]) -> str:
+    return _tidied(_environment().get_template(f"{name}.jinja").render(context))
+
+
+def _tidied(document: str) -> str:
+    return document.strip("\n") + "\n"
+
+
+def _custom(source: Source, base: str, context: Mapping[str, Any]) -> str:
+    try:
+        return _tidied(_compiled(source, base).render(context))
+    # A template is a program, and can fail in any way that Python can.
+    except Exception as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
+        line = error.lineno if isinstance(error, TemplateSyntaxError) else frames[-1].lineno if frames else 1
+        problem = getattr(error, "message", None) or str(error) or type(error).__name__
+        raise SpecError(text.bad_template(_line_of(source, line or 1), problem)) from None
 
 
 @cache
-def _environment() -> SandboxedEnvironment:
-    environment = SandboxedEnvironment(
-        loader=PackageLoader("bnspec.emit"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+def _compiled(source: Source, base: str) -> Template:
+    """A file of nothing but blocks changes those blocks of the built-in template."""
+    top = _environment().parse(source.text).body
+    outside = [node for node in top if not isinstance(node, nodes.Block) and not _is_blank(node)]
+    only_blocks = not outside and any(isinstance(node, nodes.Block) for node in top)
+    if only_blocks:
+        known = {
+            *_environment().get_template("parts.jinja").blocks,
+            *_environment().get_template(f"{base}.jinja").blocks,
+        }
+        for node in top:
+            if isinstance(node, nodes.Block) and node.name not in known:
+                raise TemplateSyntaxError(
+                    f"there is no block `{node.name}`, only {', '.join(sorted(known))}", node.lineno
+                )
+    return _environment().from_string(f'{{% extends "{base}.jinja" %}}' * only_blocks + source.text)
+
+
+def _is_blank(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Output) and all(
+        isinstance(n, nodes.TemplateData) and n.data.isspace() for n in node.nodes
     )
-    environment.globals |= {"sentence": Sentence, "grid": grid, "paragraphs": _paragraphs}
-    environment.filters |= {"width": escaping.width, "code": escaping.markdown_code, "trim_end": str.rstrip}
-    environment.tests |= {"table": lambda block: isinstance(block, Table), "heading": lambda b: isinstance(b, Heading)}
+
+
+def _line_of(source: Source, line: int) -> Span:
+    start = sum(len(earlier) + 1 for earlier in source.lines[: line - 1])
+    return Span(source, min(start, len(source.text)), start + len("".join(source.lines[line - 1 : line])))
+
+
+@cache
+def _environment() -> ImmutableSandboxedEnvironment:
+    """Comments are `{## ##}`, since `{#` is common in LaTeX and Typst."""
+    environment = ImmutableSandboxedEnvironment(
+        loader=PackageLoader("bnspec.emit"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        comment_start_string="{##",
+        comment_end_string="##}",
+    )
+    environment.filters |= {
+        "width": escaping.width,
+        "trim_end": str.rstrip,
+        "html": escaping.html,
+        "latex": escaping.latex,
+        "mermaid": escaping.mermaid,
+        "markdown_line": escaping.markdown_line,
+        "string_literal": escaping.string_literal,
+        "latex_columns": typesetting.latex_columns,
+        "is_portable": typesetting.is_portable,
+        "base64": typesetting.base64,
+    }
     return environment
-
-
-def _paragraphs(blocks: Sequence[Block]) -> list[Table | Heading | list[Sentence]]:
-    """Gather each run of sentences into one paragraph."""
-    found: list[Table | Heading | list[Sentence]] = []
-    for block in blocks:
-        if not isinstance(block, Sentence):
-            found.append(block)
-        elif found and isinstance(found[-1], list):
-            found[-1].append(block)
-        else:
-            found.append([block])
-    return found

@@ -1,12 +1,24 @@
 """Keeping users' text as text, in each format."""
 
+import html as _html
 import re
 import unicodedata
 
-# Control characters, and the marks that would reorder what a terminal shows.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, the marks that would reorder what is shown, and what XML cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&#{}@^]|(?<![^\W_])_|_(?![^\W_])")
 _LINKISH = re.compile(r"(?<=\w):(?=//)|(?<=\bwww)\.")
+_MARKDOWN_OPENER = re.compile(r"\A( *[0-9]*)([-+=:%.)])(?= |[-=:]|\Z)")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "{}$&#_%"}
+    | {character: f"{{{character}}}" for character in "[]*-"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", '"': r"\textquotedbl{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
+    | {"'": r"\textquotesingle{}"}
+)
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# A spreadsheet would run a cell that starts like this as a formula.
+FORMULA = r"^[=+@\t\r]|^-.*[^0-9.]"
 
 
 def terminal(text: str) -> str:
@@ -21,10 +33,45 @@ def markdown(text: str) -> str:
     return _LINKISH.sub(r"\\\g<0>", _MARKDOWN.sub(r"\\\g<0>", terminal(text)))
 
 
+def markdown_line(escaped: str) -> str:
+    """At the start of a line, more than the usual characters would open a list, a rule or a block of code."""
+    return _MARKDOWN_OPENER.sub(r"\1\\\2", escaped.lstrip())
+
+
 def markdown_code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " * (len(fence) > 1)
     return f"{fence}{padding}{terminal(text)}{padding}{fence}"
+
+
+def mermaid(text: str) -> str:
+    return re.sub(r"[^\w ]|_", lambda found: f"#{ord(found[0])};", terminal(text))
+
+
+def html(text: str) -> str:
+    return _html.escape(terminal(text))
+
+
+def html_text(text: str) -> str:
+    """Jupyter and Moodle would take a dollar sign or a backslash to open mathematics, unless it stands apart."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html(text))
+
+
+def latex(text: str) -> str:
+    return terminal(text).translate(_LATEX).replace(",,", ",{},")
+
+
+def typst(text: str) -> str:
+    return _PUNCTUATION.sub(r"\\\g<0>", terminal(text))
+
+
+def string_literal(text: str) -> str:
+    """Quote text for Typst or DOT."""
+    return '"' + terminal(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def spreadsheet(text: str) -> str:
+    return "'" + text if re.search(FORMULA, text) else text
 
 
 def width(text: str) -> int:

@@ -9,7 +9,7 @@ from bnspec.formats import writing
 from bnspec.inference.chains import Condition, NoisyMax
 from bnspec.inference.network import Network
 from bnspec.model import notation
-from bnspec.model.values import BOOLEAN, TRUE, is_boolean
+from bnspec.model.values import BOOLEAN
 from bnspec.syntax.parser import parse as read
 
 __all__ = ["SPELLING", "read", "write"]
@@ -65,20 +65,13 @@ def _table(network: Network, node: str) -> list[str]:
 
 
 def _rule(network: Network, node: str) -> str | None:
-    table, parents = network.tables[node], network.dag.parents[node]
+    table = network.tables[node]
     if isinstance(table, Condition):
         return f"when {notation.show_event(table.event)}"
-    if not isinstance(table, NoisyMax) or not all(is_boolean(network.states[name]) for name in (node, *parents)):
-        return None
-    true = network.states[node].index(TRUE)
-    pairs = [
-        effect[:: 1 if network.states[parent][0] == TRUE else -1, true].tolist()
-        for parent, effect in zip(parents, table.effects, strict=True)
-    ]
-    if true != table.reverse or any(when_false for _, when_false in pairs):
-        return None
-    leak = [f"leak: {_number(table.leak.tolist()[true])}"] * bool(table.leak[true])
-    return f"noisy_or({', '.join([_number(strength) for strength, _ in pairs] + leak)})"
+    if isinstance(table, NoisyMax) and (gate := table.as_noisy_or(network.states)):
+        strengths, leak = gate
+        return f"noisy_or({', '.join([*map(_number, strengths), *[f'leak: {_number(leak)}'] * bool(leak)])})"
+    return None
 
 
 def _number(value: Any) -> str:

@@ -10,7 +10,7 @@ from bnspec.inference.factors import LITERAL, Array, Factor, Variable
 from bnspec.inference.gates import Circuit
 from bnspec.model.errors import TooLargeError
 from bnspec.model.events import Event
-from bnspec.model.values import TRUE, States
+from bnspec.model.values import TRUE, Number, States, is_boolean
 
 MAX_TABLE_CELLS = 2**25
 # A table this small is quicker to use whole than as a chain.
@@ -67,6 +67,18 @@ class NoisyMax(Chain):
             table = np.stack([effect @ np.equal.outer(row, strength).astype(int) for row in strongest])
             links.append(Factor((so_far[index], parent, so_far[index + 1]), table))
         super().__init__(family, [*map(len, effects), len(leak)], links)
+
+    def as_noisy_or(self, states: States) -> tuple[list[Number], Number] | None:
+        """Return the strengths and the leak, if this is a noisy-OR."""
+        if not all(is_boolean(states[name]) for name in self.family):
+            return None
+        *places, true = (states[name].index(TRUE) for name in self.family)
+        pairs = [
+            (effect.item(on, true), effect.item(1 - on, true)) for effect, on in zip(self.effects, places, strict=True)
+        ]
+        if true != self.reverse or any(when_false for _, when_false in pairs):
+            return None
+        return [strength for strength, _ in pairs], self.leak.item(true)
 
 
 class Condition(Chain):

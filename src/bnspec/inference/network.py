@@ -16,6 +16,7 @@ from bnspec.inference.gates import Circuit, Evidence
 from bnspec.inference.marginals import all_marginals
 from bnspec.inference.ordering import whole_ranks
 from bnspec.inference.query import Query
+from bnspec.model.display import Displayed
 from bnspec.model.errors import QuestionError, require_known, state_index
 from bnspec.model.events import CERTAIN, Event
 from bnspec.model.values import Edge, OrderedSet, State, States
@@ -51,7 +52,7 @@ class _OnDemand(dict[Any, T]):
         return found
 
 
-class Network:
+class Network(Displayed):
     """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables."""
 
     is_learnt = False

@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
     lacking: Itemset | None
 
 
-def join_and_prune(frequent: Sequence[Itemset]) -> list[Candidate]:
+def join_and_prune(frequent: Sequence[Itemset], limit: int = MAX_CANDIDATES) -> list[Candidate]:
     """Join the itemsets of one level that differ only in their last item, and check each result's subsets.
 
     >>> join_and_prune([(0, 1), (0, 2), (1, 3)])
@@ -28,8 +28,8 @@ def join_and_prune(frequent: Sequence[Itemset]) -> list[Candidate]:
     """
     groups = [list(group) for _, group in groupby(sorted(frequent), key=lambda itemset: itemset[:-1])]
     total = sum(comb(len(group), 2) for group in groups)
-    if total > MAX_CANDIDATES:
-        raise TooLargeError("candidates", total, MAX_CANDIDATES, "raise `min_support`, or ask for `itemsets` instead")
+    if total > limit:
+        raise TooLargeError("candidates", total, limit, "raise `min_support`, or ask for `itemsets` instead")
     known = set(frequent)
     joined = ((*one, other[-1]) for group in groups for one, other in combinations(group, 2))
     return [

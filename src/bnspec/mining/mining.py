@@ -8,12 +8,13 @@ import numpy as np
 
 from bnspec.data.kernels import Array
 from bnspec.data.store import Data
-from bnspec.mining.apriori import Candidate, join_and_prune
+from bnspec.mining.apriori import MAX_CANDIDATES, Candidate, join_and_prune
 from bnspec.mining.counting import MAX_DEPTH
 from bnspec.mining.results import Itemsets, Rules
 from bnspec.mining.rules import find_rules
 from bnspec.mining.search import frequent_itemsets
 from bnspec.mining.tree import ItemsetTree
+from bnspec.model.display import Displayed
 from bnspec.model.errors import NoRulesError, UnknownNameError, state_index
 from bnspec.model.notation import label
 from bnspec.model.values import state_of
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from bnspec.mining.options import MineOptions
 
 
-class Mining:
+class Mining(Displayed):
     """Raises `UnknownNameError` for an item that the data lacks, and `TooLargeError` past the limit."""
 
     def __init__(self, data: Data, options: "MineOptions") -> None:
@@ -58,15 +59,16 @@ class Mining:
     @cached_property
     def frequent_pairs(self) -> Array:
         """The item numbers of every frequent pair, whatever is reported."""
-        return self._level(2)
+        return self.frequent(2)
 
-    def candidates(self, size: int) -> list[Candidate]:
+    def candidates(self, size: int, limit: int = MAX_CANDIDATES) -> list[Candidate]:
         """Return what Apriori's join gives at this level. No reporting option changes it."""
         if size == 1:
             return [Candidate((number,), None) for number in range(len(self.data.items))]
-        return join_and_prune(list(map(tuple, self._level(size - 1).tolist()))) if size <= MAX_DEPTH else []
+        return join_and_prune(list(map(tuple, self.frequent(size - 1).tolist())), limit) if size <= MAX_DEPTH else []
 
-    def _level(self, size: int) -> Array:
+    def frequent(self, size: int) -> Array:
+        """Return the item numbers of every frequent itemset of this size, whatever is reported."""
         tree: ItemsetTree = self.tree
         if size > self._depth:
             tree = frequent_itemsets(self.data, self.min_count, size, self.options.limit)

@@ -9,6 +9,7 @@ import numpy as np
 
 from bnspec.data.kernels import Array, in_parallel, threads_for
 from bnspec.mining.tree import ItemsetTree
+from bnspec.model.display import Displayed
 from bnspec.model.measures import MEASURES, Cells
 from bnspec.model.values import Item, OrderedSet, Rule
 
@@ -20,7 +21,7 @@ T = TypeVar("T")
 _CHUNK = 16_000
 
 
-class Columnar(Set[T]):
+class Columnar(Displayed, Set[T]):
     """A set whose members are rows of `nodes`."""
 
     sortable: tuple[str, ...]

@@ -4,13 +4,21 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bnspec.model.values import Edge, Item, Number
+from bnspec.model.display import Displayed
+from bnspec.model.formulas import Formula
+from bnspec.model.values import Edge, Item, Number, Rule, Verdict
 
 DEFAULT_TOP = 20
+# A table that can be sorted and filtered is worth more rows.
+INTERACTIVE_TOP = 500
 
 
+@dataclass(init=False)
 class Sentence:
     """A phrase of the locale, by its key, and the values that fill it in."""
+
+    key: str
+    values: Mapping[str, object]
 
     def __init__(self, key: str, /, **values: object) -> None:
         self.key, self.values = key, values
@@ -21,36 +29,76 @@ class Heading(NamedTuple):
 
 
 class Table(NamedTuple):
-    """`columns` are keys of the locale. `total` counts the rows before any were left out.
+    """A column is a key of the locale, or any other value. `total` counts the rows before any were left out.
 
-    All the rows of a `bulk` table can be written with `--tables`.
+    All the rows of a `bulk` table can be written with `--tables`. `marked` rows stand out.
     """
 
-    columns: Sequence[str]
+    columns: Sequence[object]
     rows: Sequence[Sequence[object]]
     total: int | None = None
     bulk: bool = False
+    marked: Collection[int] = ()
 
 
 class Figure(NamedTuple):
-    """A drawing of a graph. `marked` edges stand out, and `faded` ones have been removed."""
+    """A drawing of a graph. `marked` nodes and edges stand out, and `faded` edges have been removed.
+
+    A node with `labels` shows those lines in place of its name. A `tree` has boxes, and grows from its first node.
+    Figures with the same `order` of nodes, from top to bottom, and the same skeleton are laid out alike.
+    """
 
     nodes: Sequence[str]
     edges: Sequence[Edge]
+    caption: Sentence | None = None
     observed: Collection[str] = ()
     hidden: Collection[str] = ()
-    marked: Collection[Edge] = ()
+    marked: Collection[str | Edge] = ()
     faded: Collection[Edge] = ()
-    descriptions: Mapping[str, str] = {}
+    labels: Mapping[str, Sequence[object]] = {}
+    tree: bool = False
+    order: Sequence[str] = ()
 
 
-Block = Sentence | Heading | Table
+class Point(NamedTuple):
+    rule: Rule
+    support: float
+    confidence: float
+    verdict: Verdict | None
+
+
+class Plot(NamedTuple):
+    """Rules by support and confidence. `total` counts them before any were left out."""
+
+    points: Sequence[Point]
+    total: int
+
+
+class Passage(NamedTuple):
+    """A user's own text, with values set into it."""
+
+    pieces: Sequence[object]
+
+
+Block = Sentence | Heading | Table | Formula | Figure | Plot | Passage
 
 
 class Text(NamedTuple):
     """A user's own words, shown as they are."""
 
     text: str
+
+
+class StateName(NamedTuple):
+    """A state, which is translated if it is `true` or `false`."""
+
+    state: str
+
+
+class Worked(NamedTuple):
+    """A term of a formula, in a sentence or a cell. As a number it keeps the digits that the next step needs."""
+
+    term: object
 
 
 class Items(NamedTuple):
@@ -60,10 +108,12 @@ class Items(NamedTuple):
     most: int = 50
 
 
-class Remarks(NamedTuple):
-    """Several short phrases in one cell."""
+class Joined(NamedTuple):
+    """Values in a row. Past `most` of them, the rest are only counted."""
 
-    sentences: Sequence[Sentence]
+    values: Sequence[object]
+    most: int = 20
+    separator: str = "; "
 
 
 class Share(NamedTuple):
@@ -98,22 +148,42 @@ class Significance(NamedTuple):
 
 
 class View(NamedTuple):
-    """How an `ask` wants its answer shown."""
+    """How an answer is to be shown: the options of its `ask`, and then those of the whole report.
+
+    `worked` holds what the report has worked through already, so that nothing long is repeated, unless each
+    answer is to stand `alone`.
+    """
 
     top: int | None = None
     sort: str | None = None
     digits: int | None = None
+    method: str | None = None
+    steps: bool = False
+    interactive: bool = False
+    alone: bool = False
+    worked: set[object] | None = None
 
     @property
     def rows(self) -> int:
         return DEFAULT_TOP if self.top is None else self.top
 
+    @property
+    def bulk_rows(self) -> int:
+        return INTERACTIVE_TOP if self.interactive and self.top is None else self.rows
+
+    def is_first(self, topic: object) -> bool:
+        first = self.alone or self.worked is None or topic not in self.worked
+        if self.worked is not None:
+            self.worked.add(topic)
+        return first
+
 
 @dataclass(frozen=True)
-class Answer:
+class Answer(Displayed):
     """`value` is whole. `listed` is the part of it that an explicit `top` or `sort` picks, in that order.
 
-    A `tabular` answer is shown by its blocks alone.
+    A `tabular` answer is shown by its blocks alone. `steps` are its working, if that was asked for.
+    The claims of one `group` are scored all or nothing.
     """
 
     question: str
@@ -122,7 +192,11 @@ class Answer:
     view: View = field(default=View(), repr=False)
     listed: Sequence[object] | None = field(default=None, repr=False)
     tabular: bool = field(default=False, repr=False)
-    prompt: str | None = field(default=None, repr=False)
+    prompt: Passage | Sentence | None = field(default=None, repr=False)
+    steps: Sequence[Block] = field(default=(), repr=False)
+    is_claim: bool = field(default=False, repr=False)
+    group: str | None = field(default=None, repr=False)
+    locale: str = field(default="en", repr=False)
 
 
 class Section(NamedTuple):
@@ -134,10 +208,26 @@ class Section(NamedTuple):
     blocks: Sequence[Block]
 
 
+class Exercise(NamedTuple):
+    """`parts` are what is given and what is asked, in the order of the sheet."""
+
+    title: str | None
+    parts: Sequence[Block | Answer]
+    draws: Mapping[str, Number] = {}
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [part for part in self.parts if isinstance(part, Answer)]
+
+
 class Report(NamedTuple):
+    """`variant` is set for a file with draws."""
+
     title: str
     locale: str
-    sections: Sequence[Section]
-    answers: Sequence[Answer]
+    sections: Sequence[Section] = ()
+    answers: Sequence[Answer] = ()
     asserts: int = 0
     passed: int = 0
+    exercises: Sequence[Exercise] = ()
+    variant: int | None = None

@@ -1,7 +1,7 @@
 """Values and events as the language writes them, so that an answer can be pasted into an assert."""
 
 import re
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Collection, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -29,6 +29,8 @@ KEYWORDS = frozenset(
 )
 _WHOLE = re.compile(r"0|-?[1-9][0-9]*")
 _PUNCTUATION = re.compile(r'[,{}"]| = |^not ')
+_TYPESET_SIGNS = {"not ": "¬", "=>": "⇒", "->": "→", "<-": "←", "--": "—"}
+_SIGNS = {sign: sign for sign in _TYPESET_SIGNS}
 _LONG_TRAIL = 20
 _READABLE_DENOMINATOR = 10**12
 
@@ -62,12 +64,19 @@ def number(value: Number) -> str:
     return f"{decimal:.10g}" + (f" ({value})" if fraction(value) else "")
 
 
-def show(value: object, write_number: Callable[[Number], str] = number, most: int | None = None) -> str:
+def show(
+    value: object, write_number: Callable[[Number], str] = number, most: int | None = None, typeset: bool = False
+) -> str:
     """Write any value. A set of more than `most` members is cut, as is a long path, and says so.
+
+    To be `typeset` is to have real arrows, and quotes only where a name would be misread without them.
 
     >>> show(Rule(frozenset({"whole milk"}), frozenset({State("Sky", "dark")})))
     '"whole milk" => Sky = dark'
     """
+
+    word: Callable[[str], str] = label if typeset else name
+    signs = _TYPESET_SIGNS if typeset else _SIGNS
 
     def write(value: object) -> str:
         match value:
@@ -78,23 +87,27 @@ def show(value: object, write_number: Callable[[Number], str] = number, most: in
             case int() | float() | Fraction():
                 return write_number(value)
             case str():
-                return name(value)
+                return word(value)
+            case State(variable, its_state) if its_state == FALSE:
+                return signs["not "] + word(variable)
             case State(variable, its_state):
-                return f"not {name(variable)}" if its_state == FALSE else f"{name(variable)} = {state(its_state)}"
+                return f"{word(variable)} = {label(its_state) if typeset else state(its_state)}"
             case Rule(antecedent, consequent):
-                return f"{side(antecedent)} => {side(consequent)}"
+                return f"{side(antecedent)} {signs['=>']} {side(consequent)}"
             case Edge(tail, head, directed):
-                return f"{name(tail)} {'->' if directed else '--'} {name(head)}"
+                return f"{word(tail)} {signs['->' if directed else '--']} {word(head)}"
             case Trail(nodes, forward):
                 steps = zip(forward, nodes[1:], strict=True)
-                hops = [f" {'->' if ahead else '<-'} {name(node)}" for ahead, node in steps]
+                hops = [f" {signs['->' if ahead else '<-']} {word(node)}" for ahead, node in steps]
                 if most and len(hops) > max(most, _LONG_TRAIL):
                     hops[5:-5] = [f" … {len(hops) - 10:,} more …"]
-                return name(nodes[0]) + "".join(hops)
+                return word(nodes[0]) + "".join(hops)
+            case Independence(variable, others, given) if typeset:
+                return f"{word(variable)} ⊥ {side(others)}{conditions(given)}"
             case Independence(variable, others, given):
-                return f"dsep({name(variable)}, {side(others)}{_given(given)})"
+                return f"dsep({word(variable)}, {side(others)}{conditions(given)})"
             case Family(variable, parents):
-                return f"P({name(variable)}{_given(parents)})"
+                return f"P({word(variable)}{conditions(parents)})"
             case Factorization():
                 return " ".join(map(write, value))
             case Mapping():
@@ -104,6 +117,9 @@ def show(value: object, write_number: Callable[[Number], str] = number, most: in
                 more = [f"… {len(value) - len(members):,} more"] * (len(members) < len(value))
                 return "{" + ", ".join(members + more) + "}"
         raise TypeError(f"not a value: {value!r}")
+
+    def conditions(names: Collection[str]) -> str:
+        return f" | {', '.join(map(word, names))}" if names else ""
 
     def side(members: Set[object]) -> str:
         return write(next(iter(members)) if len(members) == 1 else members)
@@ -130,10 +146,6 @@ def show_event(event: Event) -> str:
 
 def state(text: str) -> str:
     return text if _WHOLE.fullmatch(text) else name(text)
-
-
-def _given(names: frozenset[str] | tuple[str, ...]) -> str:
-    return f" | {', '.join(map(name, names))}" if names else ""
 
 
 def quoted(text: str) -> str:

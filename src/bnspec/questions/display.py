@@ -7,7 +7,20 @@ from typing import Any
 import numpy as np
 
 from bnspec.mining.results import Columnar, Itemsets, Rules
-from bnspec.model.answers import Answer, Interval, Items, Rounded, Share, Table, Text, View
+from bnspec.model.answers import (
+    Answer,
+    Block,
+    Interval,
+    Items,
+    Plot,
+    Point,
+    Rounded,
+    Share,
+    StateName,
+    Table,
+    Text,
+    View,
+)
 from bnspec.model.measures import MEASURES, Cells, measure
 from bnspec.model.notation import fraction
 from bnspec.model.values import Factorization, Independence, Rule, ratio
@@ -17,6 +30,7 @@ from bnspec.structure.checked import CheckedRules
 
 # A longer set goes into a table, one member a row.
 _INLINE_MEMBERS = 12
+_MOST_PLOTTED = 2_000
 _MINED_MEASURES = ("support", "confidence", "lift", "leverage", "conviction")
 _CHECKED_MEASURES = ("confidence", "lift")
 
@@ -29,19 +43,19 @@ def answer(question: str, result: Result, view: View) -> Answer:
     value = result.value
     picked = view.top is not None or view.sort is not None
     listed: Sequence[object] | None = None
-    table = None
+    tables: list[Block] = []
     if isinstance(value, Columnar) and len(value):
-        table = columnar_table(value, view)
+        tables = columnar_blocks(value, view)
         listed = list(ranked(value, view.top or len(value), view.sort)) if picked else None
     elif isinstance(value, Mapping) and value:
-        table = _distribution_table(value, view)
+        tables = [_distribution_table(value, view)]
     elif isinstance(value, Set) and not isinstance(value, Factorization):
         listed = list(islice(value, view.top)) if picked else None
         is_nested = any(isinstance(member, Set | Independence) for member in value)
         if not result.tabular and (is_nested or len(value) > min(_INLINE_MEMBERS, view.rows)):
-            table = Table(("member",), [(member,) for member in islice(value, view.rows)], len(value))
-    blocks = [table, *result.explain(view)] if table else result.explain(view)
-    return Answer(question, value, blocks, view, listed, tabular=result.tabular or table is not None)
+            tables = [Table(("member",), [(member,) for member in islice(value, view.rows)], len(value))]
+    blocks = [*tables, *result.explain(view)]
+    return Answer(question, value, blocks, view, listed, tabular=result.tabular or bool(tables))
 
 
 def ranked(found: Columnar[Any], most: int, sort: str | None) -> Columnar[Any]:
@@ -54,8 +68,21 @@ def ranked(found: Columnar[Any], most: int, sort: str | None) -> Columnar[Any]:
     return found.top(most, [*by_verdict, found.column("lift"), found.column("confidence")])
 
 
+def columnar_blocks(found: Columnar[Any], view: View) -> list[Block]:
+    is_plotted = view.interactive and isinstance(found, Rules) and len(found) > 1 and view.is_first(("plot", id(found)))
+    return [columnar_table(found, view), *([plot(found)] if is_plotted and isinstance(found, Rules) else [])]
+
+
+def plot(rules: Rules) -> Plot:
+    top = ranked(rules, _MOST_PLOTTED, None)
+    assert isinstance(top, Rules)
+    verdicts = [found.verdict for found in top.evidence()] if isinstance(top, CheckedRules) else [None] * len(top)
+    measures = (top.column(name).tolist() for name in ("support", "confidence"))
+    return Plot(list(map(Point, top, *measures, verdicts)), len(rules))
+
+
 def columnar_table(found: Columnar[Any], view: View) -> Table:
-    top = ranked(found, view.rows, view.sort)
+    top = ranked(found, view.bulk_rows, view.sort)
     if isinstance(top, Rules):
         return _rule_table(top, view)._replace(total=len(found), bulk=True)
     counts, total = top.column("count").tolist(), len(found.tree.data)
@@ -88,7 +115,7 @@ def _rule_table(rules: Rules, view: View) -> Table:
 
 def _distribution_table(value: Mapping[str, Any], view: View) -> Table:
     def rows_of(distribution: Mapping[str, Any]) -> list[tuple[object, ...]]:
-        return [(Text(state), share, Text(fraction(share) or "")) for state, share in distribution.items()]
+        return [(StateName(state), share, Text(fraction(share) or "")) for state, share in distribution.items()]
 
     columns: tuple[str, ...] = ("state", "probability", "fraction")
     if any(isinstance(entry, Mapping) for entry in value.values()):

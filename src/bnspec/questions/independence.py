@@ -8,7 +8,7 @@ import numpy as np
 
 from bnspec.graphs.paths import Junction, list_paths
 from bnspec.graphs.separation import d_separated, open_path
-from bnspec.model.answers import Block, Remarks, Rounded, Sentence, Significance, Table, Text, View
+from bnspec.model.answers import Block, Joined, Rounded, Sentence, Significance, Table, Text, View
 from bnspec.model.events import CERTAIN
 from bnspec.model.values import RELATIVE_TOLERANCE, OrderedSet
 from bnspec.questions.signature import GRAPHS, Kind, Request, Result, Subject, Takes, function
@@ -35,7 +35,7 @@ def dsep(request: Request, xs: Sequence[str], ys: Sequence[str]) -> Result:
     return Result(witness is None, explain, ("an open path", dag.trail(witness)) if witness else None)
 
 
-def _remarks(junctions: Sequence[Junction]) -> Remarks:
+def _remarks(junctions: Sequence[Junction]) -> Joined:
     """On a blocked path only the nodes that block it matter."""
 
     def remark(junction: Junction) -> Sentence:
@@ -44,7 +44,7 @@ def _remarks(junctions: Sequence[Junction]) -> Remarks:
         return Sentence(f"{shape}_{seen}", node=Text(node), descendant=Text(observed or ""))
 
     deciding = [junction for junction in junctions if not junction.is_open] or junctions
-    return Remarks([remark(junction) for junction in deciding] or [Sentence("direct_edge")])
+    return Joined([remark(junction) for junction in deciding] or [Sentence("direct_edge")])
 
 
 @function("independent(X, Y | Z)", (Subject.NETWORK,), *_PAIR, returns=Kind.TRUTH, given=Takes.STRATA)

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from bnspec.model.answers import Block, Remarks, Sentence, Share, Table, View
+from bnspec.model.answers import Block, Joined, Sentence, Share, Table, View
 from bnspec.model.values import Edge
 from bnspec.questions.signature import Result
 
@@ -31,7 +31,7 @@ def description(graph: "LearntGraph") -> list[Block]:
     blocks: list[Block] = [Sentence(f"graph_{graph.method}", variables=len(graph.states), count=origins.total())]
     if origins and graph.method != "drawn":
         kinds = [Sentence(f"edges_{origin}", count=count) for origin, count in sorted(origins.items())]
-        blocks.append(Sentence("edge_origins", kinds=Remarks(kinds)))
+        blocks.append(Sentence("edge_origins", kinds=Joined(kinds)))
     counts = {"overruled": len(graph.pattern.conflicts) - origins["conflict"], "narrowed": graph.narrowed}
     blocks += [Sentence(key, count=count) for key, count in counts.items() if count]
     if learnt := [edge for edge in graph.edges() if _origin(graph, edge) in ("collider", "propagation")]:
@@ -43,5 +43,5 @@ def description(graph: "LearntGraph") -> list[Block]:
 
 
 def _origin(graph: "LearntGraph", edge: Edge) -> str:
-    _, reasons, conflicts = graph.pattern
+    reasons, conflicts = graph.pattern.reasons, graph.pattern.conflicts
     return reasons.get(edge[:2]) or ("conflict" if frozenset(edge[:2]) in conflicts else "open")

@@ -75,6 +75,16 @@ class Request(NamedTuple):
     order: Sequence[str] = ()
 
 
+class Asked(NamedTuple):
+    """A call as it was made, from which its working can be set out."""
+
+    name: str
+    on: Subject
+    request: Request
+    arguments: Sequence[Any]
+    value: Any
+
+
 class Result(NamedTuple):
     """A value with more to say. `explain` runs only for a report, and if `tabular` its blocks show the value too.
 
@@ -85,6 +95,7 @@ class Result(NamedTuple):
     explain: Callable[[View], list[Block]] = lambda _: []
     evidence: tuple[str, object] | None = None
     tabular: bool = False
+    asked: Asked | None = None
 
 
 class Function(NamedTuple):

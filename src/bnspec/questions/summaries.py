@@ -10,7 +10,7 @@ from bnspec.model.answers import (
     Heading,
     Interval,
     Items,
-    Remarks,
+    Joined,
     Section,
     Sentence,
     Table,
@@ -20,7 +20,7 @@ from bnspec.model.answers import (
 )
 from bnspec.model.values import Verdict, state_of
 from bnspec.questions import learnt
-from bnspec.questions.display import columnar_table
+from bnspec.questions.display import columnar_blocks, columnar_table, plot
 from bnspec.questions.verdicts import held_fixed
 
 if TYPE_CHECKING:
@@ -48,20 +48,26 @@ def data_section(name: str, data: "Data", origin: Sentence) -> Section:
     return Section("data", name, {"rows": len(data), "items": items}, blocks)
 
 
-def mining_section(name: str, source: str, mining: "Mining", preview: bool) -> Section:
+def mining_section(name: str, source: str | None, mining: "Mining", view: View, preview: bool) -> Section:
     """`preview` adds the top of its table, for a mining that nothing else in the report shows."""
     options, itemsets = mining.options, mining.itemsets
     facts = {"min_count": mining.min_count, "itemsets": len(itemsets)}
     found = Sentence(f"itemsets_{options.keep}", count=len(itemsets))
     blocks: list[Block] = [
-        Sentence("mined", found=found, least=mining.min_count, rows=len(mining.data), source=Text(source))
+        Sentence(
+            "mined",
+            found=found,
+            least=mining.min_count,
+            rows=len(mining.data),
+            source=Text(source) if source else Sentence("the_data"),
+        )
     ]
     by_size = np.bincount(itemsets.tree.size[itemsets.nodes]).tolist()
     if sum(map(bool, by_size)) > 1:
         blocks.append(
             Sentence(
                 "by_size",
-                counts=Remarks([Sentence("of_size", itemsets=n, count=k) for k, n in enumerate(by_size) if n]),
+                counts=Joined([Sentence("of_size", itemsets=n, count=k) for k, n in enumerate(by_size) if n]),
             )
         )
     if mining.has_rules:
@@ -74,20 +80,24 @@ def mining_section(name: str, source: str, mining: "Mining", preview: bool) -> S
         )
     shown = mining.rules if mining.has_rules and len(mining.rules) else itemsets
     if preview and len(shown):
-        blocks.append(columnar_table(shown, _PREVIEW))
+        blocks += columnar_blocks(shown, view if view.interactive else _PREVIEW)
     return Section("mining", name, facts, blocks)
 
 
-def filter_section(name: str, source: str, filtering: "Filtering") -> Section:
+def filter_section(name: str, source: str | None, filtering: "Filtering", view: View) -> Section:
     rules = filtering.rules
     tally = {verdict: count for verdict, count in rules.tally().items() if count}
-    blocks: list[Block] = [Sentence("rules_in", count=len(rules), source=Text(source))]
+    blocks: list[Block] = [
+        Sentence("rules_in", count=len(rules), source=Text(source) if source else Sentence("the_mining"))
+    ]
     if tally:
         rows: list[Any] = [(v, count, Sentence(f"meaning_{v}"), Sentence(f"advice_{v}")) for v, count in tally.items()]
         blocks.append(Table(("verdict", "rules", "meaning", "advice"), rows))
+    if tally and view.interactive and view.is_first(("plot", id(rules))):
+        blocks.append(plot(rules))
     for key, verdicts in _GROUPS.items():
         if len(group := _one_rule_an_itemset(rules.having(*verdicts), filtering)):
-            table = columnar_table(group, View(sort="lift"))
+            table = columnar_table(group, view._replace(sort="lift"))
             blocks += [Heading(Sentence(f"group_{key}")), table if len(verdicts) > 1 else _without(table, "verdict")]
     if flipped := [found for found in filtering.findings.values() if found.simpson]:
         rows = [
@@ -141,10 +151,10 @@ def _method(filtering: "Filtering") -> list[Block]:
     return [*blocks, Sentence("no_proof")]
 
 
-def graph_section(name: str, graph: "LearntGraph", preview: bool) -> Section:
+def graph_section(name: str, graph: "LearntGraph", view: View, preview: bool) -> Section:
     facts = {"variables": len(graph.states), "directed": len(graph.directed), "undirected": len(graph.undirected)}
     return Section(
-        "graph", name, facts, learnt.description(graph) + (learnt.edge_table(graph, View()) if preview else [])
+        "graph", name, facts, learnt.description(graph) + (learnt.edge_table(graph, view) if preview else [])
     )
 
 

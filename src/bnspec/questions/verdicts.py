@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bnspec.model.answers import Block, Interval, Items, Remarks, Rounded, Sentence, Share, Significance, Table, View
+from bnspec.model.answers import Block, Interval, Items, Joined, Rounded, Sentence, Share, Significance, Table, View
 from bnspec.model.measures import measure
 from bnspec.model.values import Item, Verdict
 
@@ -16,7 +16,7 @@ def held_fixed(adjustment: "Adjustment", most: int) -> Sentence:
     return Sentence(f"given_{key[bool(adjustment.given), adjustment.sized]}", names=Items(adjustment.given, most))
 
 
-def reason(found: "Finding", several: bool) -> Remarks:
+def reason(found: "Finding", several: bool) -> Joined:
     """Say in a few words why a rule has its verdict."""
     remarks = [Sentence("weakest_pair", a=Items([found.a]), b=Items([found.b]))] if several else []
     if found.is_explained:
@@ -30,7 +30,7 @@ def reason(found: "Finding", several: bool) -> Remarks:
     if found.shaky:
         remarks.append(Sentence("flag_shaky", edge=found.shaky[0], share=Share(found.shaky[1])))
     flags = {"simpson": found.simpson, "opposite_signs": found.opposite_signs}
-    return Remarks(remarks + [Sentence(f"flag_{name}") for name, raised in flags.items() if raised])
+    return Joined(remarks + [Sentence(f"flag_{name}") for name, raised in flags.items() if raised])
 
 
 def evidence(found: "Finding", several: bool, view: View) -> list[Block]:

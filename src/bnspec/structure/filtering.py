@@ -9,6 +9,7 @@ import numpy as np
 from bnspec.data.store import BASKET_LAYOUTS, Data, items_of
 from bnspec.inference.network import Network
 from bnspec.mining.mining import Mining
+from bnspec.model.display import Displayed
 from bnspec.model.errors import NotInGraphError, require_disjoint
 from bnspec.model.progress import working
 from bnspec.model.values import Item, OrderedSet, Rule, Verdict, alphabetical, state_of
@@ -28,7 +29,7 @@ MAX_GIVEN = 8
 ROOM_FOR_INFREQUENT = 300
 
 
-class Filtering:
+class Filtering(Displayed):
     """`drawn` is the user's own graph, if there is one. Raises `UnknownNameError` and `ContradictionError`."""
 
     def __init__(self, mining: Mining, options: "FilterOptions", drawn: Network | None = None) -> None:
@@ -70,12 +71,16 @@ class Filtering:
         ordered = (sorted(side, key=alphabetical) for side in rule)
         return min((self.finding(a, b) for a, b in product(*ordered)), key=weakness)
 
-    def recommend(self, basket: Collection[Item]) -> OrderedSet[Item]:
-        """Return the consequents of the direct rules that the basket satisfies, the most confident first."""
+    def fired(self, basket: Collection[Item]) -> CheckedRules:
+        """Return the direct rules whose antecedents the basket holds."""
         direct = self.rules.having(Verdict.DIRECT)
         antecedents = direct.tree.item_numbers(direct.nodes[:, 1])
         lacking = ~np.isin(antecedents.values, [self.data.item_numbers.get(item, -1) for item in basket])
-        fired = direct.take(np.bincount(antecedents.owners(), lacking, len(direct)) == 0)
+        return direct.take(np.bincount(antecedents.owners(), lacking, len(direct)) == 0)
+
+    def recommend(self, basket: Collection[Item]) -> OrderedSet[Item]:
+        """Return the consequents of the direct rules that the basket satisfies, the most confident first."""
+        fired = self.fired(basket)
         settled = {state_of(item).variable for item in basket} | self.knowledge.context
         ranked = fired.top(len(fired), [fired.column("confidence")])
         return OrderedSet(item for rule in ranked for item in rule.consequent if state_of(item).variable not in settled)

@@ -48,7 +48,7 @@ class LearntGraph(Network):
     is_learnt = True
 
     def __init__(self, data: Data, method: str, found: _Found, knowledge: Knowledge) -> None:
-        self.method, self.knowledge = method, knowledge
+        self.data, self.method, self.knowledge = data, method, knowledge
         self.pattern, self.association, self.narrowed = found
         self.stability: dict[Edge, float] = {}
         graph = self.pattern.graph

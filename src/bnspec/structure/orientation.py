@@ -10,11 +10,15 @@ from bnspec.structure.knowledge import BARRIER, Knowledge
 
 
 class Pattern(NamedTuple):
-    """`reasons` says where each arrow came from. `conflicts` are the edges on which the evidence disagreed."""
+    """`reasons` says where each arrow came from. `conflicts` are the edges on which the evidence disagreed.
+
+    `separators` are the sets given which PC removed an edge.
+    """
 
     graph: Pdag
     reasons: dict[Pair, str]
     conflicts: set[frozenset[str]]
+    separators: dict[frozenset[str], Sequence[str]]
 
 
 def orient(
@@ -26,7 +30,7 @@ def orient(
     left undirected.
     """
     graph = Pdag(variables, pairs)
-    pattern = Pattern(graph, {}, set())
+    pattern = Pattern(graph, {}, set(), {})
     proposed, overruled = _collider_arrows(graph, is_collider, knowledge)
     pattern.conflicts.update(map(frozenset, overruled))
     for one, other in graph.undirected:

@@ -61,7 +61,10 @@ def pc(variables: Sequence[str], oracle: Oracle, knowledge: Knowledge, max_given
             return (x, y) in separators and number[b] not in separators[x, y]
         return oracle.can_tell(x, y)
 
-    return orient(variables, [(variables[x], variables[y]) for x, y in [*edges, *required]], is_collider, knowledge)
+    pattern = orient(variables, [(variables[x], variables[y]) for x, y in [*edges, *required]], is_collider, knowledge)
+    for (x, y), given in separators.items():
+        pattern.separators[frozenset((variables[x], variables[y]))] = [variables[z] for z in given]
+    return pattern
 
 
 def _separate(

@@ -29,7 +29,11 @@ def span_of(token: Token) -> Span:
 
 
 def text_of(token: Token) -> str:
-    return unicodedata.normalize("NFC", _ESCAPE.sub(r"\1", token[1:-1]) if token.type == "STRING" else str(token))
+    return unescaped(token[1:-1]) if token.type == "STRING" else unicodedata.normalize("NFC", str(token))
+
+
+def unescaped(quoted: str) -> str:
+    return unicodedata.normalize("NFC", _ESCAPE.sub(r"\1", quoted))
 
 
 def _optional_text(token: Token | None) -> str | None:
@@ -131,14 +135,14 @@ class Builder(Transformer[Token, Any]):
     def require(self, keyword: Token, condition: Expression) -> tree.Require:
         return tree.Require(condition, span_of(keyword))
 
-    def text(self, keyword: Token, text: Name) -> tree.Text:
-        return tree.Text(text, span_of(keyword))
+    def text(self, _keyword: Token, text: Name) -> tree.Text:
+        return tree.Text(text.span)
 
     def show(self, keyword: Token, *names: Name) -> tree.Show:
         return tree.Show(names, span_of(keyword))
 
-    def claim(self, keyword: Token, prompt: Token, condition: Expression) -> tree.Claim:
-        return tree.Claim(text_of(prompt), condition, span_of(keyword))
+    def claim(self, keyword: Token, prompt: Token, condition: Expression, options: Token | None) -> tree.Claim:
+        return tree.Claim(text_of(prompt), condition, _entries(options), span_of(keyword))
 
     def rule(self, antecedent: Expression, consequent: Expression) -> tree.Rule:
         return tree.Rule(antecedent, consequent, antecedent.span.to(consequent.span))

@@ -1,7 +1,7 @@
 """Parsing a file, one logical line at a time."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from lark import Lark, Token, UnexpectedToken
@@ -13,6 +13,7 @@ from bnspec.syntax.builder import Builder, Run, span_of, text_of
 from bnspec.syntax.grammars import parser_for
 from bnspec.syntax.layout import STATEMENT_KEYWORDS, Line, lay_out
 from bnspec.syntax.mistakes import explain, screen
+from bnspec.syntax.passages import pieces
 from bnspec.syntax.plain import plain_runs
 
 MAX_NESTING = 100
@@ -35,8 +36,11 @@ def parse(source: Source, problems: Problems) -> list[tree.Statement]:
 
 
 def parse_expression(source: Source, problems: Problems) -> tree.Expression:
-    tokens = [token for token in tokens_of(Span(source, 0, len(source.text))) if token.type != "NEWLINE"]
-    whole = Span(source, 0, len(source.text))
+    return _expression_at(Span(source, 0, len(source.text)), problems)
+
+
+def _expression_at(whole: Span, problems: Problems) -> tree.Expression:
+    tokens = [token for token in tokens_of(whole) if token.type != "NEWLINE"]
     if not tokens:
         problems.add(text.unexpected(whole, "nothing", ["a question"], "ask something like `P(Rain | Wet)`"))
         return tree.Invalid(whole)
@@ -124,6 +128,10 @@ def _parse_line(line: Line, rule: str, problems: Problems) -> Any:
             hint = "name the inner parts with `let`, or split the question"
             problems.add(text.past_limit(span_of(line.first), "levels of nesting", MAX_NESTING, hint))
             return _broken(line)
+    if isinstance(result, tree.Text):
+        return result._replace(
+            pieces=tuple(pieces(result.quoted, partial(_expression_at, problems=problems), problems))
+        )
     return result
 
 
@@ -156,7 +164,7 @@ def _has_options(line: Line) -> bool:
 
 
 def _keyword(line: Line) -> str | None:
-    return str(line.first) if line.first in STATEMENT_KEYWORDS else closest(line.first, STATEMENT_KEYWORDS)
+    return str(line.first) if line.first in (*STATEMENT_KEYWORDS, "claim") else closest(line.first, STATEMENT_KEYWORDS)
 
 
 def _names(line: Line) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from bnspec.diagnostics import Problems, Span
 
 MAX_STATES = 100_000
+PROMPT_NAME = re.compile(r"\{(\w+)\}")
 
 
 class Expression(Protocol):
@@ -337,8 +338,10 @@ class Require(NamedTuple):
 
 
 class Text(NamedTuple):
-    text: Name
-    span: Span
+    """`pieces` are the words of `quoted`, and the expressions in its braces."""
+
+    quoted: Span
+    pieces: tuple[str | Expression, ...] = ()
 
 
 class Show(NamedTuple):
@@ -349,18 +352,19 @@ class Show(NamedTuple):
 class Claim(NamedTuple):
     prompt: str
     condition: Expression
+    options: Options
     span: Span
 
 
 class Exercise(NamedTuple):
     title: str | None
-    parts: tuple["Statement | Text | Show | Claim", ...]
+    parts: tuple["Statement", ...]
     span: Span
 
 
 Statement = (
     Model | Let | Var | Link | Graph | Use | Cpt | Data | InlineData | Directive | Fit | Ask | Assert | Require
-) | (Exercise | Broken)
+) | (Exercise | Text | Show | Claim | Broken)
 
 
 def operands(expression: Expression) -> Iterator[Expression]:
@@ -380,3 +384,14 @@ def walk(expression: Expression) -> Iterator[Expression]:
     yield expression
     for operand in operands(expression):
         yield from walk(operand)
+
+
+def mentions(node: object) -> Iterator[Name]:
+    """Yield every name in a statement or a part of one, but for those in tables that are read in bulk."""
+    if isinstance(node, Name):
+        yield node
+    elif isinstance(node, tuple) and not isinstance(node, Span | PlainRows):
+        if isinstance(node, Ask | Claim):
+            yield from (Name(word, node[1].span) for word in PROMPT_NAME.findall(node.prompt or ""))
+        for part in node:
+            yield from mentions(part)

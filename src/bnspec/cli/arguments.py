@@ -1,0 +1,124 @@
+"""The command line's arguments. Each subcommand names the module that holds its function."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from bnspec.model.locales import available, locale_named
+
+SUFFIXES = {
+    "text": (".txt",),
+    "markdown": (".md", ".markdown"),
+    "quarto": (".qmd",),
+    "html": (".html", ".htm"),
+    "latex": (".tex",),
+    "pdf": (".pdf",),
+    "json": (".json",),
+}
+MAX_VARIANTS = 10_000
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    output = getattr(options, "output", None)
+    if output and output.resolve() in (
+        path.resolve() for path in (options.file, getattr(options, "template", None)) if path
+    ):
+        parser.error(f"{output} is an input, and would be overwritten")
+    if options.module == "reports":
+        suffix = output.suffix.lower() if output else ""
+        by_suffix = next((name for name, suffixes in SUFFIXES.items() if suffix in suffixes), "text")
+        options.format = (
+            "quarto" if (options.format, by_suffix) == ("markdown", "quarto") else options.format or by_suffix
+        )
+        if options.format == "pdf" and not output and sys.stdout.isatty():
+            parser.error("a PDF cannot be shown in a terminal; give -o FILE")
+    if getattr(options, "template", None) and options.format in ("json", "moodle"):
+        parser.error(f"--format {options.format} takes no template")
+    return options
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"bn {version('bnspec')}")
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("bn", description="Check and run Bayesian networks and association rules.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, purpose: str, compiles: bool = True) -> argparse.ArgumentParser:
+        made = commands.add_parser(name, help=purpose, description=purpose)
+        made.set_defaults(module=module)
+        if compiles:
+            made.add_argument(
+                "--allow-read",
+                type=Path,
+                action="append",
+                default=[],
+                metavar="DIR",
+                help="let specs read from DIR too",
+            )
+            made.add_argument("--normalize", action="store_true", help="scale every row to 1, however far off it is")
+        return made
+
+    check = command("check", "check", "evaluate every directive, assert and question, and print only what fails")
+    check.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a model file, or a folder of .bn files")
+    check.add_argument("--format", choices=["text", "json"], default="text")
+
+    run = command("run", "reports", "check a file, then report")
+    ask = command("ask", "reports", "answer questions about a model")
+    exam = command("exam", "exam", "write a sheet and its solutions for each variant, and one key")
+    for reporting in (run, ask, exam):
+        reporting.add_argument("file", type=Path, metavar="FILE", help="a model in any readable format")
+        reporting.add_argument("--locale", type=_locale, help=f"the language of the report: {', '.join(available())}")
+        reporting.add_argument("--template", type=Path, metavar="FILE", help="a Jinja template, or some blocks of one")
+        reporting.add_argument("--seed", type=_whole(0, 10**18), default=1, help="of the draws (default 1)")
+    ask.add_argument("questions", nargs="+", metavar="EXPR", help='a question, such as "P(Rain | Wet)"')
+    for reporting in (run, ask):
+        reporting.add_argument("--format", choices=SUFFIXES, help="by default text, or what -o's extension says")
+        reporting.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the report to FILE")
+        reporting.add_argument("--steps", action="store_true", help="show the working of each answer")
+        reporting.add_argument(
+            "--variant", type=_whole(1, MAX_VARIANTS), default=1, metavar="N", help="of a file with draws"
+        )
+        reporting.add_argument("--tables", type=Path, metavar="DIR", help="write all itemsets, rules and edges as CSV")
+    exam.add_argument("--variants", type=_whole(1, MAX_VARIANTS), default=1, metavar="N", help="how many (default 1)")
+    exam.add_argument("--format", choices=[*SUFFIXES, "moodle"], default="text")
+    exam.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write to")
+
+    convert = command("convert", "convert", "write a model's network in another format, or draw it")
+    convert.add_argument("file", type=Path, metavar="IN", help="a model in any readable format")
+    convert.add_argument("output", type=_writable, metavar="OUT", help="its extension names the format")
+    convert.add_argument("--rename", action="store_true", help="respell the names that the format cannot hold")
+    return parser
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most:,}")
+        return int(text)
+
+    return convert
+
+
+def _locale(text: str) -> str:
+    try:
+        return locale_named(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _writable(text: str) -> Path:
+    from bnspec.export import SUFFIXES
+
+    if Path(text).suffix.lower() not in SUFFIXES:
+        raise argparse.ArgumentTypeError(f"{text} must end in one of {' '.join(SUFFIXES)}")
+    return Path(text)

@@ -1,0 +1,62 @@
+"""`bn exam`: a sheet and its solutions for each variant, and one key."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from bnspec.cli.arguments import SUFFIXES
+from bnspec.cli.listing import listing, start_of
+from bnspec.cli.progress import showing_progress
+from bnspec.cli.reports import document, template_of
+from bnspec.compiler.pipeline import compile_variants
+from bnspec.diagnostics import Problems, SpecError, exercises
+from bnspec.emit.answer_key import key_csv
+from bnspec.emit.files import write_file
+from bnspec.model.answers import Report, View
+from bnspec.model.progress import working
+
+
+def exam(options: Namespace) -> int:
+    """Nothing is written until every variant has been checked and rendered."""
+    problems = Problems()
+    with showing_progress(), problems:
+        reports = list(_reports(options, problems))
+        files = {**dict(_documents(reports, options)), "key.csv": key_csv(reports)}
+        for name, content in files.items():
+            write_file(options.output / name, content)
+    sys.stderr.write(listing(problems.in_order()))
+    return int(problems.failed)
+
+
+def _reports(options: Namespace, problems: Problems) -> Iterator[Report]:
+    variants = compile_variants(options.file, options.allow_read, options.normalize, options.seed)
+    # A question in a bank is seen alone, so its working cannot point to another's.
+    view, repeats = View(steps=True, alone=options.format == "moodle"), 0
+    with working("working out variants", options.variants) as task:
+        for number, spec in enumerate(task.counting(islice(variants, options.variants)), start=1):
+            report, diagnostics, _ = spec.run(view, as_exam=True)
+            problems.add(*diagnostics)
+            problems.raise_any()
+            if not any(exercise.answers for exercise in report.exercises):
+                raise SpecError(exercises.nothing_to_examine(start_of(options.file)))
+            repeats += spec.repeats
+            yield report._replace(locale=options.locale or report.locale, variant=number, asserts=0)
+    if repeats:
+        problems.add(exercises.repeated_variants(start_of(options.file), options.variants - repeats, options.variants))
+
+
+def _documents(reports: Sequence[Report], options: Namespace) -> Iterator[tuple[str, str | bytes]]:
+    if options.format == "moodle":
+        from bnspec.emit.moodle import moodle_xml
+
+        yield "moodle.xml", moodle_xml(reports)
+        return
+    template, suffix = template_of(options), SUFFIXES[options.format][0]
+    with working("writing sheets", len(reports)) as task:
+        for report in task.counting(reports):
+            for name, solutions in (("sheet", False), ("solution", True)):
+                yield (
+                    f"{name}-{report.variant:03}{suffix}",
+                    document(report, [], options.format, template, solutions=solutions),
+                )

@@ -1,0 +1,94 @@
+"""`bn run` and `bn ask`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from itertools import islice
+
+from bnspec.cli.listing import listing, start_of
+from bnspec.cli.progress import showing_progress
+from bnspec.compiler.failures import located
+from bnspec.compiler.pipeline import compile_variants
+from bnspec.compiler.sources import read_source
+from bnspec.compiler.spec import Spec
+from bnspec.diagnostics import Diagnostic, Problems, Source
+from bnspec.emit.files import write_file
+from bnspec.model.answers import Report, View
+
+
+def run(options: Namespace) -> int:
+    problems = Problems()
+    with showing_progress():
+        spec = _spec(options)
+        report, diagnostics, _ = spec.run(_view(options))
+    problems.add(*diagnostics)
+    return _deliver(spec, report, problems, options, brief=False)
+
+
+def ask(options: Namespace) -> int:
+    problems, answers, view = Problems(), [], _view(options)
+    with showing_progress():
+        spec = _spec(options)
+        problems.add(*spec.diagnostics)
+        for number, question in enumerate([] if problems.failed else options.questions, start=1):
+            with problems:
+                answers.append(spec.answer(Source(f"<question {number}>", question), view))
+    problems.add(*spec.warnings)
+    return _deliver(spec, Report(spec.title, spec.locale, answers=answers), problems, options, brief=True)
+
+
+def _spec(options: Namespace) -> Spec:
+    variants = compile_variants(options.file, options.allow_read, options.normalize, options.seed)
+    return next(islice(variants, options.variant - 1, None))
+
+
+def _view(options: Namespace) -> View:
+    return View(steps=options.steps, interactive=options.format == "html", worked=set())
+
+
+def template_of(options: Namespace) -> Source | None:
+    return read_source(options.template) if options.template else None
+
+
+def document(
+    report: Report,
+    diagnostics: Sequence[Diagnostic],
+    format_name: str,
+    template: Source | None,
+    brief: bool = False,
+    solutions: bool = True,
+) -> str | bytes:
+    if format_name == "json":
+        from bnspec.emit.json_output import render_json
+
+        return render_json([report], diagnostics, solutions)
+    from bnspec.emit.documents import render
+
+    return render(report, format_name, template, brief, solutions)
+
+
+def _deliver(spec: Spec, report: Report, problems: Problems, options: Namespace, brief: bool) -> int:
+    """Print what could be worked out. With errors, no file is touched, so a good report is never replaced."""
+    report, reported = report._replace(locale=options.locale or report.locale), problems.in_order()
+    is_wanted = not problems.failed or (options.output is None and options.format != "pdf")
+    has_content = (
+        not problems.failed or options.format == "json" or report.answers or report.sections or report.exercises
+    )
+    with problems, located(start_of(options.file)):
+        if is_wanted and has_content:
+            content = document(report, reported, options.format, template_of(options), brief)
+            if options.output:
+                write_file(options.output, content)
+            elif isinstance(content, str):
+                sys.stdout.write(content)
+            else:
+                sys.stdout.buffer.write(content)
+            sys.stdout.flush()
+        if options.tables and not problems.failed:
+            from bnspec.cli.tables import write_tables
+
+            with showing_progress():
+                write_tables(spec.results(), options.tables)
+    if options.format != "json" or options.output or problems.in_order() != reported:
+        sys.stderr.write(listing(problems.in_order()))
+    return int(problems.failed)

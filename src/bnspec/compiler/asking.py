@@ -1,0 +1,112 @@
+"""One `ask`, `claim`, `assert` or `require`, evaluated."""
+
+from dataclasses import replace
+
+from bnspec.compiler.asserts import findings
+from bnspec.compiler.environment import Environment
+from bnspec.compiler.expressions import Evaluator
+from bnspec.compiler.failures import located
+from bnspec.compiler.operators import Unknown
+from bnspec.compiler.options import read_options, written_option
+from bnspec.diagnostics import SpecError, all_steps, directives, questions
+from bnspec.diagnostics.phrasing import listing
+from bnspec.model.answers import Answer, Passage, Text, View, Worked
+from bnspec.questions import display
+from bnspec.questions.signature import Kind
+from bnspec.syntax import tree
+from bnspec.syntax.parser import on_one_line
+
+
+def holds(condition: tree.Expression, environment: Environment) -> bool:
+    return _truth(condition, Evaluator(environment, condition))
+
+
+def _truth(condition: tree.Expression, evaluator: Evaluator) -> bool:
+    with located(condition.span):
+        value = evaluator.expect(condition, Kind.TRUTH)
+    if isinstance(value, Unknown) or evaluator.dry:
+        raise SpecError
+    return bool(value)
+
+
+def check_assert(statement: tree.Assert, environment: Environment, dry: bool) -> None:
+    condition = statement.condition
+    if not _truth(condition, evaluator := Evaluator(environment, condition, dry)):
+        raise SpecError(
+            questions.failed_assert(condition.span, statement.why, list(findings(condition, evaluator.results)))
+        )
+
+
+def answer(ask: tree.Ask, environment: Environment, view: View | None, dry: bool = False) -> tuple[Answer, Evaluator]:
+    """Without a `view`, the answer has its value and no blocks."""
+    question = ask.question
+    evaluator = Evaluator(environment, question, dry)
+    with located(question.span):
+        own, value = all_steps(lambda: _view(ask, evaluator, view or View()), lambda: evaluator.value(question))
+        if isinstance(value, Unknown):
+            raise SpecError
+        if own.sort and own.sort not in (columns := display.sortable(value)):
+            option = written_option(ask.options, "sort")
+            wanted = listing(columns, "or") if columns else "a column of rules or itemsets, and this answer has none"
+            raise SpecError(directives.bad_option(option and option.span, "sort", f"`{own.sort}`", wanted))
+        text = on_one_line(question.span)
+        if view is None:
+            return Answer(text, value), evaluator
+        found = _with_steps(display.answer(text, evaluator.results[id(question)], own), question, evaluator)
+    return replace(found, prompt=_prompt(ask.prompt, environment)) if ask.prompt else found, evaluator
+
+
+def claim(statement: tree.Claim, environment: Environment, view: View | None, dry: bool) -> tuple[Answer, Evaluator]:
+    condition = statement.condition
+    evaluator = Evaluator(environment, condition, dry)
+    group, value = all_steps(lambda: _group(statement, environment), lambda: _truth(condition, evaluator))
+    found = Answer(
+        on_one_line(condition.span), value, prompt=_prompt(statement.prompt, environment), is_claim=True, group=group
+    )
+    if view is None:
+        return found, evaluator
+    from bnspec.compiler.justifying import justification
+
+    with located(condition.span):
+        return replace(found, view=view, steps=justification(condition, evaluator, view)), evaluator
+
+
+def _with_steps(found: Answer, question: tree.Expression, evaluator: Evaluator) -> Answer:
+    """The working takes the place of any shorter explanation, but not of a table that is the answer itself."""
+    if not found.view.steps:
+        return found
+    from bnspec.compiler.justifying import steps_of
+
+    steps = steps_of(question, evaluator, found.view)
+    return replace(found, steps=steps, blocks=found.blocks if found.tabular or not steps else ())
+
+
+def _prompt(text: str, environment: Environment) -> Passage:
+    """Braces round the name of a constant give its value. Any others are text, as a set of items would be."""
+    pieces: list[object] = []
+    for index, piece in enumerate(tree.PROMPT_NAME.split(text)):
+        is_constant = index % 2 and piece in environment.constants
+        pieces.append(
+            Worked(environment.constants[piece][1]()) if is_constant else Text(f"{{{piece}}}" if index % 2 else piece)
+        )
+    return Passage(pieces)
+
+
+def _view(ask: tree.Ask, evaluator: Evaluator, view: View) -> View:
+    if not ask.options:
+        return view
+    from bnspec.compiler.settings import AskOptions
+
+    options = read_options(AskOptions, ask.options, ask.question.span, evaluator.environment)
+    if order := written_option(ask.options, "order"):
+        scope = next(iter(evaluator.scopes), evaluator.environment.network)
+        evaluator.order = evaluator.reader(scope.vocabulary(evaluator.dry)).variables(order.values)
+    return view._replace(top=options.top, sort=options.sort, digits=options.digits, method=options.method)
+
+
+def _group(statement: tree.Claim, environment: Environment) -> str | None:
+    if not statement.options:
+        return None
+    from bnspec.compiler.settings import ClaimOptions
+
+    return read_options(ClaimOptions, statement.options, statement.span, environment).group
