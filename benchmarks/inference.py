@@ -189,7 +189,7 @@ def main():
         seed, large = arguments.seed, named("pathfinder", "diabetes", "mildew", "munin", "link")
         parts = {
             "posteriors": lambda: compare("One posterior", "µs", 1e6, cases, partial(posteriors, seed)),
-            "marginals": lambda: compare("All marginals", "ms", 1e3, cases, partial(marginals, seed)),
+            "marginals": lambda: compare("All marginals", "µs", 1e6, cases, partial(marginals, seed)),
             "dsep": lambda: compare("D-separation", "µs", 1e6, cases, partial(separations, seed)),
             "loading": lambda: [
                 compare(f"Loading {s}", "ms", 1e3, large, partial(loading, s)) for s in (".bif", ".bn")

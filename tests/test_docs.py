@@ -55,6 +55,8 @@ def test_examples(page, write, bn):
         if kind in ("bn", "bn-error"):
             status, out, _ = bn("check", write(body, name))
             assert status == (kind == "bn-error"), out
+        elif name:
+            write(body, name)
         elif kind == "console":
             for command, shown in (part.split("\n", 1) for part in re.split(r"(?m)^\$ ", body)[1:]):
                 assert "".join(bn(*shlex.split(command)[1:])[1:]) == shown

@@ -15,10 +15,12 @@ from bnspec.compiler.units import Compiler, constants_of
 from bnspec.diagnostics import Diagnostic, Problems, exercises
 from bnspec.syntax import tree
 
-# Issued exams rest on these three, so they must never change.
+# Issued exams rest on all of these, so they must never change.
 MAX_ATTEMPTS = 1_000
 _RESHUFFLES = 200
 _MAX_EFFORT = 30_000
+# After this many attempts for each combination that has turned up, there are surely no more.
+_PATIENCE = 40
 # Compiling takes several times as long as drawing.
 _COMPILING = 5
 
@@ -120,7 +122,7 @@ class Dealer:
 
         def candidates() -> Iterator[tuple[Drawn, Draws]]:
             for attempt in range(start, start + (MAX_ATTEMPTS if deck.lets and deck.names else 1)):
-                if tried and self._effort > _MAX_EFFORT:
+                if tried and (self._effort > _MAX_EFFORT or attempt - start > _PATIENCE * len(tried)):
                     break
                 self._effort += 1
                 draws = Draws(self._seed, variant, attempt)

@@ -63,7 +63,7 @@ def _signs(spelt: Mapping[str, str], otherwise: str) -> Callable[[str], str]:
 # No mark of LaTeX's is a backslash before punctuation, which Markdown on GitHub would strip.
 _LATEX_SIGNS = {"|": r" \mid ", TIMES: r" \times ", BESIDE: r" \thinspace ", MINUS: " - ", IMPLIES: r" \Rightarrow "}
 _LATEX_SIGNS |= {"¬": r"\neg ", "∨": r" \lor ", "∧": r" \land ", "∈": r" \in ", "≠": r" \ne ", "≈": r" \approx "}
-_LATEX_SIGNS |= {"≤": r" \le ", "≥": r" \ge ", "<": r" \lt ", ">": r" \gt ", "∞": r"\infty ", ",": ", "}
+_LATEX_SIGNS |= {"≤": r" \le ", "≥": r" \ge ", "∞": r"\infty ", ",": ", "}
 _LATEX_SIGNS |= {"{": r"\lbrace ", "}": r"\rbrace ", "(": "(", ")": ")", "±": r"{\pm}"}
 _MATHML_SIGNS = {fence: f'<mo stretchy="false">{fence}</mo>' for fence in "(){}"}
 _MATHML_SIGNS |= {tight: f'<mo lspace="0" rspace="0">{tight}</mo>' for tight in "¬±/"}

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from bnspec.model import notation
-from bnspec.model.values import Number, denoised, round_half_up
+from bnspec.model.values import Number, denoised, round_half_up, steps_in
 
 SIGNIFICANT = 4
 # In the middle of a calculation a number keeps more digits, so that the next line follows from it.
@@ -72,11 +72,7 @@ class Numbers:
     def fixed(self, value: Number, places: int) -> str:
         if not math.isfinite(value):
             return str(value)
-        scaled = (
-            value * 10**places
-            if isinstance(value, int)
-            else int(round_half_up(value, Fraction(1, 10**places)) * 10**places)
-        )
+        scaled = steps_in(value, 1, 10**places)
         whole, fraction = divmod(abs(scaled), 10**places)
         return self.localised(f"{'-' * (scaled < 0)}{whole:,}" + (f".{fraction:0{places}}" if places else ""))
 
@@ -86,5 +82,5 @@ def _magnitude(size: Fraction) -> int:
 
 
 def _exact_places(value: Number, below: int, otherwise: int) -> int:
-    denominator = denoised(value).denominator
+    denominator = (denoised(value) if isinstance(value, float) else value).denominator
     return next((places for places in range(below) if 10**places % denominator == 0), otherwise)

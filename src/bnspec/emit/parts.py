@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from bnspec.emit import escaping
 from bnspec.emit.drawing import drawing
 from bnspec.emit.grids import grid
-from bnspec.emit.mathematics import PLAIN, Notation, Typesetter
+from bnspec.emit.mathematics import PLAIN, Line, Notation, Typesetter
 from bnspec.emit.plots import scatter
 from bnspec.emit.wording import Style, Wording
 from bnspec.model import notation
@@ -132,8 +132,8 @@ class Presenter:
                 **scatter(block, Wording(wording.locale, wording.style._replace(escape=escaping.html))),
             }
         if isinstance(block, Formula):
-            lines = (Typesetter(marks, wording).lines(block) for marks in (self._medium.mathematics, PLAIN))
-            typeset, plain = ([line._asdict() for line in its] for its in lines)
+            typeset = [line._asdict() for line in Typesetter(self._medium.mathematics, wording).lines(block)]
+            plain = [] if self._medium.draws else Typesetter(PLAIN, wording).lines(block)
             return {"kind": "formula", "lines": typeset, "plain": _plain_lines(plain)}
         caption = wording.write(block.caption) if block.caption else ""
         found = drawing(block, wording, self._medium.draws)
@@ -185,9 +185,9 @@ def _is_small(part: Part) -> bool:
     return bool(part["kind"] == "figure" and part["placed"])
 
 
-def _plain_lines(lines: list[Part]) -> list[str]:
-    indent = " " * min(escaping.width(lines[0]["left"]), 40)
-    return [escaping.terminal((line["left"] or indent + "  " * line["continues"]) + line["right"]) for line in lines]
+def _plain_lines(lines: list[Line]) -> list[str]:
+    indent = " " * min(sum(escaping.width(line.left) for line in lines), 40)
+    return [escaping.terminal((left or indent + "  " * continues) + right) for left, right, continues in lines]
 
 
 def _in_words(figure: Figure, wording: Wording) -> list[str]:

@@ -150,5 +150,11 @@ def round_half_up(value: Number, step: Fraction) -> Fraction:
     >>> round_half_up(0.145, Fraction(1, 100))
     Fraction(3, 20)
     """
-    exact = denoised(value)
-    return math.floor(abs(exact) / step + Fraction(1, 2)) * step * (-1 if exact < 0 else 1)
+    return steps_in(value, step.numerator, step.denominator) * step
+
+
+def steps_in(value: Number, numerator: int, denominator: int) -> int:
+    """Return the number of steps of this size that is nearest to the value, with halves away from zero."""
+    top, bottom = (denoised(value) if isinstance(value, float) else value).as_integer_ratio()
+    steps = (2 * abs(top) * denominator + bottom * numerator) // (2 * bottom * numerator)
+    return -steps if top < 0 else steps
