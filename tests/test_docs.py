@@ -1,4 +1,4 @@
-"""Every example in the docs is run. Run this file as a script to rewrite the page that is generated."""
+"""Every example in the docs is run. Run this file as a script to rewrite the pages that are generated."""
 
 import doctest
 import random
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from bnspec.diagnostics.catalogue import entries
 from bnspec.questions import FUNCTIONS
 
 ROOT = Path(__file__).parents[1]
@@ -32,8 +33,23 @@ def functions_page():
     )
 
 
-def test_the_functions_page_is_current():
-    assert (ROOT / "docs/functions.md").read_text(encoding="utf-8") == functions_page()
+def diagnostics_page():
+    page = "# Diagnostics\n\n`bn explain CODE` prints any of these.\n"
+    page += "[Checking](checking.md#warnings) says how to silence a warning.\n"
+    for code, title, explanation, example in entries().values():
+        page += (
+            f"\n## {code}\n\n{title[0].upper()}{title[1:]}. {explanation}\n"
+            + f"\n```text\n{example}\n```\n" * bool(example)
+        )
+    return page
+
+
+GENERATED = {"functions": functions_page, "diagnostics": diagnostics_page}
+
+
+@pytest.mark.parametrize("name", GENERATED)
+def test_generated_page_is_current(name):
+    assert (ROOT / f"docs/{name}.md").read_text(encoding="utf-8") == GENERATED[name]()
 
 
 @pytest.fixture
@@ -76,4 +92,5 @@ def test_links_lead_somewhere(page):
 
 
 if __name__ == "__main__":
-    (ROOT / "docs/functions.md").write_text(functions_page(), encoding="utf-8")
+    for name, generate in GENERATED.items():
+        (ROOT / f"docs/{name}.md").write_text(generate(), encoding="utf-8")

@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 
-def load(path: StrPath, allow_read: Iterable[StrPath] = (), normalize: bool = False) -> Spec:
+def load(path: StrPath, allow_read: StrPath | Iterable[StrPath] = (), normalize: bool = False) -> Spec:
     """Compile a model file. Its data is read, and its directives and asserts run, only on demand.
 
     Raises `SpecError` with every error that can be found without doing so.
     """
-    spec = compile_file(Path(path), [Path(folder) for folder in allow_read], normalize)
-    outcome = spec.run(None, dry=True)
+    folders = [allow_read] if isinstance(allow_read, str | os.PathLike) else allow_read
+    spec = compile_file(Path(path), [Path(folder) for folder in folders], normalize)
+    outcome = spec.run(None, dry=True, lints=False)
     if outcome.failed:
         raise SpecError(*outcome.diagnostics)
     return spec

@@ -33,6 +33,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         options.format = (
             "quarto" if (options.format, by_suffix) == ("markdown", "quarto") else options.format or by_suffix
         )
+        if options.check and not output:
+            parser.error("--check needs -o FILE, the report to compare with")
         if options.format == "pdf" and not output and sys.stdout.isatty():
             parser.error("a PDF cannot be shown in a terminal; give -o FILE")
     if getattr(options, "template", None) and options.format in ("json", "moodle"):
@@ -70,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
 
     check = command("check", "check", "evaluate every directive, assert and question, and print only what fails")
     check.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a model file, or a folder of .bn files")
-    check.add_argument("--format", choices=["text", "json"], default="text")
+    check.add_argument("--format", choices=["text", "json", "github", "sarif", "junit"], default="text")
 
     run = command("run", "reports", "check a file, then report")
     ask = command("ask", "reports", "answer questions about a model")
@@ -89,6 +91,10 @@ def _parser() -> argparse.ArgumentParser:
             "--variant", type=_whole(1, MAX_VARIANTS), default=1, metavar="N", help="of a file with draws"
         )
         reporting.add_argument("--tables", type=Path, metavar="DIR", help="write all itemsets, rules and edges as CSV")
+    ask.set_defaults(check=False)
+    once = run.add_mutually_exclusive_group()
+    once.add_argument("--check", action="store_true", help="write nothing, and fail if -o FILE is out of date")
+    once.add_argument("--watch", action="store_true", help="run again whenever an input changes")
     exam.add_argument("--variants", type=_whole(1, MAX_VARIANTS), default=1, metavar="N", help="how many (default 1)")
     exam.add_argument("--format", choices=[*SUFFIXES, "moodle"], default="text")
     exam.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write to")
@@ -97,6 +103,31 @@ def _parser() -> argparse.ArgumentParser:
     convert.add_argument("file", type=Path, metavar="IN", help="a model in any readable format")
     convert.add_argument("output", type=_writable, metavar="OUT", help="its extension names the format")
     convert.add_argument("--rename", action="store_true", help="respell the names that the format cannot hold")
+    for checking in (check, run, ask, exam, convert):
+        checking.add_argument("--strict", action="store_true", help="let warnings fail too")
+
+    fmt = command("fmt", "fmt", "lay .bn files out in the one canonical way", compiles=False)
+    fmt.add_argument(
+        "paths", type=Path, nargs="*", default=[Path()], metavar="PATH", help="files or folders (default .)"
+    )
+    fmt.add_argument("--check", action="store_true", help="write nothing, and fail if any file would change")
+    fmt.add_argument("--diff", action="store_true", help="the same, showing the changes")
+
+    diff = command("diff", "diff", "compare the meaning of two models")
+    diff.add_argument("old", type=Path, metavar="OLD")
+    diff.add_argument("new", type=Path, metavar="NEW")
+    diff.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+    diff.add_argument("--locale", type=_locale, help="the language of the report")
+    diff.add_argument(
+        "--top", type=_whole(1, 10**9), metavar="N", help="table entries to list (default 20, and all in JSON)"
+    )
+    diff.add_argument("--as", dest="home", type=Path, metavar="PATH", help="read both as if they stood at PATH")
+    diff.add_argument("--exit-code", action="store_true", help="exit with 1 if they differ")
+
+    explain = command("explain", "explain", "explain the code of an error or warning, or list them all", compiles=False)
+    explain.add_argument("code", nargs="?", metavar="CODE", help="such as E301")
+    lsp = command("lsp", "lsp", "serve an editor over standard input and output")
+    lsp.add_argument("--stdio", action="store_true", help="the default, which some editors pass anyway")
     return parser
 
 

@@ -5,35 +5,29 @@ from argparse import Namespace
 from itertools import islice
 from pathlib import Path
 
-from bnspec.cli.listing import listing, start_of
+from bnspec.cli.listing import Findings, files_in, show
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.spec import Outcome
-from bnspec.diagnostics import Problems, text
-from bnspec.model.answers import View
+from bnspec.diagnostics import Diagnostic
+from bnspec.model.answers import Report, View
+from bnspec.syntax.parser import on_one_line
 
 CHECKED_VARIANTS = 20
 
 
 def check(options: Namespace) -> int:
-    problems, reports = Problems(), []
+    results: list[tuple[Path, Outcome, Findings]] = []
     with showing_progress():
-        for given in options.paths:
-            paths = _specs_in(given) if given.is_dir() else [given]
-            if not paths:
-                hint = "name a file or another folder"
-                problems.add(text.unreadable(start_of(given), str(given), "it holds no .bn file", hint))
-            for path in paths:
-                outcome = _checked(path, options)
-                problems.add(*outcome.diagnostics)
-                reports += [outcome.report] * (options.format == "json")
-    if options.format == "json":
-        from bnspec.emit.json_output import render_json
-
-        sys.stdout.write(render_json(reports, problems.in_order()))
-    else:
-        sys.stdout.write(listing(problems.in_order()))
-    return int(problems.failed)
+        for path, problem in files_in(options.paths):
+            outcome = Outcome(Report("", "en"), [problem]) if problem else _checked(path, options)
+            findings = Findings(path, options.strict)
+            findings.add(*outcome.diagnostics)
+            results.append((path, outcome, findings))
+    # A mistake in a file that several others use is told once.
+    distinct = {str(found): found for _, _, findings in results for found in findings.in_order()}
+    _write(options.format, list(distinct.values()), results)
+    return int(any(findings.failed for _, _, findings in results))
 
 
 def _checked(path: Path, options: Namespace) -> Outcome:
@@ -44,9 +38,28 @@ def _checked(path: Path, options: Namespace) -> Outcome:
     for later in islice(variants, (CHECKED_VARIANTS - 1) * bool(spec.variant and not first.failed)):
         if not later.repeats and (outcome := later.run(None)).failed:
             return outcome._replace(report=first.report)
-    return first
+    return first if options.format == "json" else first._replace(report=Report("", "en"))
 
 
-def _specs_in(folder: Path) -> list[Path]:
-    found = (path for path in folder.rglob("*.bn") if path.is_file())
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+def _write(format_name: str, diagnostics: list[Diagnostic], results: list[tuple[Path, Outcome, Findings]]) -> None:
+    if format_name == "text":
+        show(diagnostics, sys.stdout, any(findings.failed for _, _, findings in results))
+    elif format_name == "json":
+        from bnspec.emit.json_output import render_json
+
+        sys.stdout.write(render_json([outcome.report for _, outcome, _ in results], diagnostics))
+    else:
+        from bnspec.emit import ci
+
+        files = [
+            ci.Checked(
+                path,
+                [
+                    ci.Case(why or on_one_line(test.span), test.span.line, passed, errors)
+                    for (test, why), passed, errors in outcome.checks
+                ],
+                [found for found in findings.in_order() if found.severity == "error" or findings.is_strict],
+            )
+            for path, outcome, findings in results
+        ]
+        sys.stdout.write(ci.junit(files) if format_name == "junit" else getattr(ci, format_name)(diagnostics))

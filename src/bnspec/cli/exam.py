@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from bnspec.cli.arguments import SUFFIXES
-from bnspec.cli.listing import listing, start_of
+from bnspec.cli.listing import Findings, start_of
 from bnspec.cli.progress import showing_progress
 from bnspec.cli.reports import document, template_of
 from bnspec.compiler.pipeline import compile_variants
-from bnspec.diagnostics import Problems, SpecError, exercises
+from bnspec.diagnostics import SpecError, exercises
 from bnspec.emit.answer_key import key_csv
 from bnspec.emit.files import write_file
 from bnspec.model.answers import Report, View
@@ -19,17 +19,20 @@ from bnspec.model.progress import working
 
 def exam(options: Namespace) -> int:
     """Nothing is written until every variant has been checked and rendered."""
-    problems = Problems()
+    problems = Findings(options.file, options.strict)
     with showing_progress(), problems:
         reports = list(_reports(options, problems))
         files = {**dict(_documents(reports, options)), "key.csv": key_csv(reports)}
         for name, content in files.items():
             write_file(options.output / name, content)
-    sys.stderr.write(listing(problems.in_order()))
+        papers = (path for kind in ("sheet", "solution") for path in options.output.glob(f"{kind}-[0-9][0-9][0-9].*"))
+        if left := sorted(path.name for path in papers if int(path.stem[-3:]) > len(reports)):
+            problems.add(exercises.left_over(start_of(options.file), left))
+    problems.show(sys.stderr)
     return int(problems.failed)
 
 
-def _reports(options: Namespace, problems: Problems) -> Iterator[Report]:
+def _reports(options: Namespace, problems: Findings) -> Iterator[Report]:
     variants = compile_variants(options.file, options.allow_read, options.normalize, options.seed)
     # A question in a bank is seen alone, so its working cannot point to another's.
     view, repeats = View(steps=True, alone=options.format == "moodle"), 0

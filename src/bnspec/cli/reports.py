@@ -1,32 +1,57 @@
 """`bn run` and `bn ask`."""
 
 import sys
+import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
-from bnspec.cli.listing import listing, start_of
+from bnspec.cli.listing import Findings, start_of
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
 from bnspec.compiler.spec import Spec
-from bnspec.diagnostics import Diagnostic, Problems, Source
+from bnspec.diagnostics import Diagnostic, Source, SpecError, text
 from bnspec.emit.files import write_file
 from bnspec.model.answers import Report, View
 
+_WATCH_SECONDS = 0.2
+
 
 def run(options: Namespace) -> int:
-    problems = Problems()
+    status, inputs = _run_once(options)
+    while options.watch:
+        print("Watching for changes. Press Ctrl-C to stop.", file=sys.stderr, flush=True)
+        while _stamps(inputs) == inputs:
+            time.sleep(_WATCH_SECONDS)
+        status, inputs = _run_once(options)
+    return status
+
+
+def _run_once(options: Namespace) -> tuple[int, dict[Path, object]]:
+    """Return the status, and how each input stood before it was read, so that no later change is missed."""
+    problems, inputs = Findings(options.file, options.strict), _stamps(filter(None, [options.file, options.template]))
     with showing_progress():
         spec = _spec(options)
+        inputs = _stamps(spec.inputs) | inputs
         report, diagnostics, _ = spec.run(_view(options))
     problems.add(*diagnostics)
-    return _deliver(spec, report, problems, options, brief=False)
+    return _deliver(spec, report, problems, options, brief=False), inputs
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, object]:
+    stamps: dict[Path, object] = dict.fromkeys(paths)
+    for path in stamps:
+        with suppress(OSError, ValueError):
+            stamps[path] = (found := path.stat()).st_mtime_ns, found.st_size
+    return stamps
 
 
 def ask(options: Namespace) -> int:
-    problems, answers, view = Problems(), [], _view(options)
+    problems, answers, view = Findings(options.file, options.strict), [], _view(options)
     with showing_progress():
         spec = _spec(options)
         problems.add(*spec.diagnostics)
@@ -67,7 +92,7 @@ def document(
     return render(report, format_name, template, brief, solutions)
 
 
-def _deliver(spec: Spec, report: Report, problems: Problems, options: Namespace, brief: bool) -> int:
+def _deliver(spec: Spec, report: Report, problems: Findings, options: Namespace, brief: bool) -> int:
     """Print what could be worked out. With errors, no file is touched, so a good report is never replaced."""
     report, reported = report._replace(locale=options.locale or report.locale), problems.in_order()
     is_wanted = not problems.failed or (options.output is None and options.format != "pdf")
@@ -77,18 +102,29 @@ def _deliver(spec: Spec, report: Report, problems: Problems, options: Namespace,
     with problems, located(start_of(options.file)):
         if is_wanted and has_content:
             content = document(report, reported, options.format, template_of(options), brief)
-            if options.output:
+            if options.check:
+                _require_current(options.output, content)
+            elif options.output:
                 write_file(options.output, content)
             elif isinstance(content, str):
                 sys.stdout.write(content)
             else:
                 sys.stdout.buffer.write(content)
             sys.stdout.flush()
-        if options.tables and not problems.failed:
+        if options.tables and not problems.failed and not options.check:
             from bnspec.cli.tables import write_tables
 
             with showing_progress():
                 write_tables(spec.results(), options.tables)
     if options.format != "json" or options.output or problems.in_order() != reported:
-        sys.stderr.write(listing(problems.in_order()))
+        problems.show(sys.stderr)
     return int(problems.failed)
+
+
+def _require_current(path: Path, content: str | bytes) -> None:
+    """git may have checked a text out with other line ends."""
+    found = path.read_bytes() if path.is_file() else None
+    if found is None or (
+        found.replace(b"\r\n", b"\n") != content.encode() if isinstance(content, str) else found != content
+    ):
+        raise SpecError(text.stale(start_of(path), str(path), found is not None))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bnspec.compiler.asserts import findings
+from bnspec.compiler.asserts import findings, rounded
 from bnspec.compiler.environment import Environment
 from bnspec.compiler.expressions import Evaluator
 from bnspec.compiler.failures import located
@@ -12,12 +12,17 @@ from bnspec.diagnostics import SpecError, all_steps, directives, questions
 from bnspec.diagnostics.phrasing import listing
 from bnspec.model.answers import Answer, Passage, Text, View, Worked
 from bnspec.questions import display
-from bnspec.questions.signature import Kind
+from bnspec.questions.signature import GRAPHS, Kind
 from bnspec.syntax import tree
 from bnspec.syntax.parser import on_one_line
 
 
-def holds(condition: tree.Expression, environment: Environment) -> bool:
+def holds(condition: tree.Expression, environment: Environment, quick: bool) -> bool:
+    """To be `quick`, a condition that needs data or a large network is taken to hold."""
+    if quick:
+        (trial := Evaluator(environment, condition, dry=True)).expect(condition, Kind.TRUTH)
+        if any(scope.kind not in GRAPHS or scope.needs_data or not scope.subject().exact for scope, _ in trial.needs):
+            return True
     return _truth(condition, Evaluator(environment, condition))
 
 
@@ -33,7 +38,12 @@ def check_assert(statement: tree.Assert, environment: Environment, dry: bool) ->
     condition = statement.condition
     if not _truth(condition, evaluator := Evaluator(environment, condition, dry)):
         raise SpecError(
-            questions.failed_assert(condition.span, statement.why, list(findings(condition, evaluator.results)))
+            questions.failed_assert(
+                condition.span,
+                statement.why,
+                list(findings(condition, evaluator.results)),
+                rounded(condition, evaluator.results),
+            )
         )
 
 
@@ -53,7 +63,9 @@ def answer(ask: tree.Ask, environment: Environment, view: View | None, dry: bool
         if view is None:
             return Answer(text, value), evaluator
         found = _with_steps(display.answer(text, evaluator.results[id(question)], own), question, evaluator)
-    return replace(found, prompt=_prompt(ask.prompt, environment)) if ask.prompt else found, evaluator
+    return replace(
+        found, prompt=_prompt(ask.prompt, environment) if ask.prompt else None, place=question.span[1:]
+    ), evaluator
 
 
 def claim(statement: tree.Claim, environment: Environment, view: View | None, dry: bool) -> tuple[Answer, Evaluator]:
@@ -68,7 +80,9 @@ def claim(statement: tree.Claim, environment: Environment, view: View | None, dr
     from bnspec.compiler.justifying import justification
 
     with located(condition.span):
-        return replace(found, view=view, steps=justification(condition, evaluator, view)), evaluator
+        return replace(
+            found, view=view, place=condition.span[1:], steps=justification(condition, evaluator, view)
+        ), evaluator
 
 
 def _with_steps(found: Answer, question: tree.Expression, evaluator: Evaluator) -> Answer:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Set
 
+from bnspec.compiler.operators import kind_of, rounds_to
 from bnspec.model.notation import show
 from bnspec.model.values import OrderedSet
-from bnspec.questions.signature import Result
+from bnspec.questions.signature import Kind, Result
 from bnspec.syntax import tree
 from bnspec.syntax.parser import on_one_line
 
@@ -29,6 +30,19 @@ def findings(expression: tree.Expression, results: Mapping[int, Result]) -> Iter
         case _:
             evidence = f", with {result.evidence[0]} {show(result.evidence[1], most=3)}" if result.evidence else ""
             yield _statement(expression, result.value) + evidence
+
+
+def rounded(expression: tree.Expression, results: Mapping[int, Result]) -> str | None:
+    """Return the decimal that an `=` was given, if the value would round to it."""
+    if (
+        isinstance(expression, tree.Compare)
+        and expression.operator == "="
+        and isinstance(written := expression.right, tree.Number)
+    ):
+        value = results[id(expression.left)].value
+        if kind_of(value) is Kind.NUMBER and written.step < 1 and rounds_to(value, written.value, written.step):
+            return written.span.text
+    return None
 
 
 def _comparison(

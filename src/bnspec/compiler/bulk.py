@@ -58,7 +58,9 @@ def plain_rows(
     if owners is None or not all(map(str.strip, distinct)):
         return None
     try:
-        values = np.loadtxt(distinct, delimiter="," if "," in plain.numbers[0] else None, comments=None, ndmin=2)
+        values = np.loadtxt(
+            distinct, delimiter=None if plain.imported and "," not in plain.numbers[0] else ",", comments=None, ndmin=2
+        )
     except ValueError:
         return None
     if not plain.imported and values.shape[1] == 1 and states == BOOLEAN:

@@ -24,7 +24,10 @@ def add_edges(edges: Edges, pairs: Iterable[tuple[tree.Name, tree.Name]]) -> Non
 
 def cycle_errors(edges: Edges) -> list[Diagnostic]:
     spans = list(edges.values())
-    return [names.cycle(spans[position], cycle) for position, cycle in cycles(list(edges))]
+    return [
+        names.cycle(spans[position], cycle, [edges[pair] for pair in pairwise(cycle)])
+        for position, cycle in cycles(list(edges))
+    ]
 
 
 def disagreements(edges: Edges, headers: Mapping[str, tree.Cpt], doubts: Doubts) -> Iterator[Diagnostic]:

@@ -10,8 +10,8 @@ from bnspec.compiler.expressions import Evaluator
 from bnspec.compiler.failures import located
 from bnspec.compiler.justifying import term
 from bnspec.compiler.operators import Unknown
-from bnspec.diagnostics import Problems, SpecError, each, names, questions
-from bnspec.model.answers import Answer, Block, Passage, Sentence, Text, View
+from bnspec.diagnostics import Problems, SpecError, each, exercises, names, questions
+from bnspec.model.answers import Answer, Block, Passage, Sentence, Text, View, Worked
 from bnspec.model.formulas import Approximately
 from bnspec.model.values import Number
 from bnspec.questions import FUNCTIONS
@@ -54,7 +54,10 @@ def parts_of(
     for place, answer, evaluator, question in asked:
         parts[place] = replace(answer, prompt=answer.prompt or _worded(question, evaluator, scopes))
         with problems, located(question.span):
-            added += (block for scope, name in evaluator.needs for block in shown.needed(scope, name))
+            blocks = [block for scope, name in evaluator.needs for block in shown.needed(scope, name)]
+            if any(isinstance(block, Sentence) and block.key == "data_too_large" for block in blocks):
+                problems.add(exercises.data_not_listed(question.span))
+            added += blocks
     first = asked[0][0] if asked else 0
     return [*parts[:first], *added, *parts[first:]]
 
@@ -127,10 +130,21 @@ class _Givens:
         else:
             yield from self._once(scope, _GRAPH)
             on_graph = any(Subject.GRAPH in f.on or not f.on for f in FUNCTIONS.get(function, ()))
-            if subject.tables and function and not on_graph:
+            if subject.tables and function and not on_graph and scope.needs_data and not reveal:
+                yield from self._to_fit(scope)
+            elif subject.tables and function and not on_graph:
                 yield from self._once(scope, _TABLES)
             elif function == "parameters" and (id(scope), _TABLES) not in self._done:
                 yield from self._once(scope, _STATES)
+
+    def _to_fit(self, scope: Scope) -> Iterator[Block]:
+        """Fitted tables are answers too, so the sheet gives what they are fitted from."""
+        network = scope.subject()
+        yield from self._derived(network.data, Subject.DATA)
+        if self._is_new(scope, _TABLES):
+            if written := [node for node in network.dag.topological_order if node not in network.left_out]:
+                yield from givens.tables(network, written)
+            yield Sentence("given_fit" + "_prior" * bool(network.prior), prior=Worked(network.prior))
 
     def _once(self, scope: Scope, what: str) -> Iterator[Block]:
         if self._is_new(scope, what):

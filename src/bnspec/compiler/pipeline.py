@@ -8,7 +8,7 @@ from bnspec.compiler.rows import Leniency
 from bnspec.compiler.sources import Access, Module
 from bnspec.compiler.spec import Spec
 from bnspec.compiler.variants import Dealer
-from bnspec.diagnostics import SpecError
+from bnspec.diagnostics import Source, SpecError
 
 
 def compile_file(path: Path, allow_read: Sequence[Path] = (), normalize: bool = False) -> Spec:
@@ -17,13 +17,21 @@ def compile_file(path: Path, allow_read: Sequence[Path] = (), normalize: bool = 
 
 
 def compile_variants(
-    path: Path, allow_read: Sequence[Path] = (), normalize: bool = False, seed: int = 1
+    path: Path,
+    allow_read: Sequence[Path] = (),
+    normalize: bool = False,
+    seed: int = 1,
+    source: Source | None = None,
+    quick: bool = False,
 ) -> Iterator[Spec]:
-    """Yield variant 1, 2, and so on without end."""
+    """Yield variant 1, 2, and so on without end. A `source` stands in for what is at `path`.
+
+    A `quick` compilation does no heavy work, not even for a `require`.
+    """
     access = Access(path, allow_read)
     try:
-        module = access.module(path)
+        module = access.module(path, source=source)
     except SpecError as error:
         module = Module(path, [], error.diagnostics)
-    dealer = Dealer(module, access, Leniency(normalize=normalize), seed)
-    return (Spec(dealer.deal(variant)) for variant in count(1))
+    dealer = Dealer(module, access, Leniency(normalize=normalize), seed, quick)
+    return (Spec(dealer.deal(variant), access) for variant in count(1))

@@ -98,7 +98,9 @@ class RowReader:
         if abs(total - 1) > self._tolerance:
             is_rounded = imported and abs(total - 1) <= IMPORT_TOLERANCE + _ROUNDING
             if not total or not (is_rounded or is_counts or self._normalize):
-                raise SpecError(tables.row_sum(span, self._child, float(total), imported))
+                raise SpecError(
+                    tables.row_sum(span, self._child, float(total), imported, () if imported else _unrounded(values))
+                )
             self._scaled.append((span, float(total)))
         return values if total == 1 else [value / total for value in values]
 
@@ -114,3 +116,21 @@ class RowReader:
         elif len(values) == 1 and is_boolean(self._states):
             return [values[0] if state == TRUE else 1 - values[0] for state in self._states]
         return values
+
+
+def _unrounded(values: Sequence[Any]) -> list[str]:
+    """Return the simple fractions that a row is a rounding of, if they sum to 1.
+
+    >>> _unrounded([0.33, 0.66]), _unrounded([0.2, 0.7])
+    (['1/3', '2/3'], [])
+    """
+    guesses = [
+        min((Fraction(round(value * n), n) for n in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12)), key=lambda f: abs(f - value))
+        for value in values
+    ]
+    pairs = zip(guesses, values, strict=True)
+    # A decimal can stand for a fraction only if that has no short decimal of its own.
+    is_rounding = all(
+        abs(guess - value) < (Fraction(1, 100) if 1000 % guess.denominator else 1e-12) for guess, value in pairs
+    )
+    return list(map(str, guesses)) if is_rounding and sum(guesses) == 1 else []

@@ -31,17 +31,18 @@ class Access:
         work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
         self._roots = [work_tree, Path.cwd().resolve(), *(path.resolve() for path in extra)]
         # Each variant of an exam is compiled afresh, but its files are read only once.
-        self._modules: dict[Path, Module] = {}
+        self.modules: dict[Path, Module] = {}
+        self.touched = {spec}
         self.data: dict[object, Any] = {}
 
-    def module(self, path: Path, asked_at: Span | None = None) -> Module:
+    def module(self, path: Path, asked_at: Span | None = None, source: Source | None = None) -> Module:
         """Raises `SpecError` if the file cannot be read at all."""
-        if path not in self._modules:
+        if path not in self.modules:
             start = asked_at or Span(Source(str(path), ""), 0, 0)
-            if kind_of(path) not in READABLE and path.exists():
+            if kind_of(path) not in READABLE and (source or os.path.exists(path)):  # noqa: PTH110 (`Path.exists` can raise)
                 raise SpecError(text.unknown_format(start, path.name, READABLE))
-            self._modules[path] = parse_module(path, read_source(path, start))
-        return self._modules[path]
+            self.modules[path] = parse_module(path, source or read_source(path, start))
+        return self.modules[path]
 
     def files(self, beside: Path, pattern: tree.Name) -> list[Path]:
         if _URL.match(pattern.text):
@@ -50,12 +51,14 @@ class Access:
             raise SpecError(text.unreadable(pattern.span, pattern.text, "no file has such a name", "retype the path"))
         # First the pattern itself, so that no message tells what does or does not exist elsewhere.
         self._require_inside(beside.parent / pattern.text, pattern)
+        self.touched.add(beside.parent / pattern.text)
         try:
             paths = matching(beside.parent, pattern.text)
         except SpecError as error:
             raise error.at(pattern.span) from None
         for path in paths:
             self._require_inside(path, pattern)
+        self.touched.update(paths)
         return paths
 
     def _require_inside(self, path: Path, pattern: tree.Name) -> None:

@@ -1,11 +1,14 @@
 """A compiled file, which runs its directives and answers questions on demand."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from bnspec.compiler import asking
 from bnspec.compiler.environment import Scope
-from bnspec.compiler.networks import Unit
+from bnspec.compiler.lints import lint
+from bnspec.compiler.project import settings_for, unsilenced
+from bnspec.compiler.sources import Access, Module
 from bnspec.compiler.variants import Hand, Sheet
 from bnspec.diagnostics import Diagnostic, Problems, Source, exercises
 from bnspec.inference.network import Network
@@ -43,14 +46,17 @@ class Outcome(NamedTuple):
 class Spec:
     """One variant of a file. `diagnostics` are those of the declarations. Directives and questions add theirs later."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, access: Access) -> None:
+        self._access, self.units = access, [hand.unit for hand in sheet.hands]
         self._sheet, self.variant, self.repeats = sheet, sheet.variant, sheet.repeats
         self.unit = unit = sheet.file.unit
         self.own_title = next((model.title for model in unit.all(tree.Model) if model.title), None)
         self.title, self.locale = self.own_title or unit.module.path.name, unit.locale
         problems = Problems()
         problems.add(*(self._in_variant(found, hand) for hand in sheet.hands for found in hand.diagnostics))
-        self.diagnostics = problems.in_order()
+        self._settings = settings_for(unit.module.path)
+        problems.add(*filter(None, [self._settings.problem]))
+        self.diagnostics = unsilenced(problems.in_order(), self._settings)
 
     def __repr__(self) -> str:
         return f"<Spec {self.title!r}>"
@@ -59,6 +65,16 @@ class Spec:
     def network(self) -> Network:
         network: Network = self.unit.environment.network.subject()
         return network
+
+    @property
+    def modules(self) -> list[Module]:
+        """The file, and those that it uses."""
+        return list(self._access.modules.values())
+
+    @property
+    def inputs(self) -> set[Path]:
+        """Every path that the file reads, or tries to."""
+        return self._access.touched
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -85,7 +101,7 @@ class Spec:
         problems.raise_any()
         return answer if self.locale == answer.locale else replace(answer, locale=self.locale)
 
-    def run(self, view: View | None = _PLAIN, dry: bool = False, as_exam: bool = False) -> Outcome:
+    def run(self, view: View | None = _PLAIN, dry: bool = False, as_exam: bool = False, lints: bool = True) -> Outcome:
         """Run every directive, assert and question. Without a `view`, the report has values but no blocks.
 
         A `dry` run makes only the checks that need no data and no inference. `as_exam` makes the file's own
@@ -95,7 +111,7 @@ class Spec:
         problems.add(*self.diagnostics)
         file, view = sheet.file, view and view._replace(worked=set())
         found = Problems()
-        ready = self._prepare(file.unit, dry, checks, found)
+        ready = self._prepare(file, dry, checks, found)
         answers, shown = [], {directive.source.text for directive in file.unit.all(tree.Directive)}
         for ask in [] if as_exam else file.unit.all(tree.Ask):
             with found:
@@ -113,29 +129,37 @@ class Spec:
 
             found = Problems()
             if hand is not file:
-                self._prepare(hand.unit, dry, checks, found)
+                self._prepare(hand, dry, checks, found)
             parts = parts_of(hand.unit.module.statements, hand.unit.environment, view, dry, found)
             worked.append(Exercise(title, parts, dict(file.drawn + hand.drawn)))
             problems.add(*(self._in_variant(diagnostic, hand) for diagnostic in found.in_order()))
         problems.add(*self.warnings)
+        # Next to an error, a warning is often only its echo.
+        if (
+            (self.variant or 1) == 1
+            and lints
+            and all(d.severity != "error" or d.code == "E401" for d in problems.in_order())
+        ):
+            with problems:
+                problems.add(*lint(self.units))
         passed = sum(check.passed for check in checks)
         report = Report(self.title, self.locale, sections, answers, len(checks), passed, worked, self.variant)
-        return Outcome(report, problems.in_order(), checks)
+        return Outcome(report, unsilenced(problems.in_order(), self._settings), checks)
 
-    def _prepare(self, unit: Unit, dry: bool, checks: list[Check], problems: Problems) -> list[Scope]:
+    def _prepare(self, hand: Hand, dry: bool, checks: list[Check], problems: Problems) -> list[Scope]:
         """Run the directives and asserts, and return the scopes that have something to report."""
-        environment, ready = unit.environment, []
+        environment, ready = hand.unit.environment, []
         for scope in (*environment.scopes.values(), environment.network):
             with problems:
                 if scope.summary and not dry:
                     scope.subject()
                     ready.append(scope)
-        for statement in unit.all(tree.Assert):
+        for statement in hand.unit.all(tree.Assert):
             own = Problems()
             with own:
                 asking.check_assert(statement, environment, dry)
             problems.add(*own.in_order())
-            checks.append(Check(statement, not own.failed, own.in_order()))
+            checks.append(Check(statement, not own.failed, [self._in_variant(found, hand) for found in own.in_order()]))
         return ready
 
     def _in_variant(self, diagnostic: Diagnostic, hand: Hand) -> Diagnostic:

@@ -11,16 +11,18 @@ from bnspec.compiler.environment import Environment
 from bnspec.compiler.expressions import event_reader
 from bnspec.compiler.rows import Leniency, RowReader
 from bnspec.compiler.vocabulary import Vocabulary
-from bnspec.diagnostics import Problems, Span, SpecError, all_steps, each, names, questions, tables, text
+from bnspec.diagnostics import Fix, Problems, Span, SpecError, all_steps, each, names, questions, tables, text
 from bnspec.inference.chains import MAX_TABLE_CELLS, Condition, NoisyMax
 from bnspec.inference.factors import Array
 from bnspec.inference.network import Table
+from bnspec.model import notation
 from bnspec.model.events import variables_of
 from bnspec.model.values import TRUE, is_boolean
 from bnspec.syntax import tree
 
 _UNCOVERED = -1
 _MAX_PARENTS = 30
+_MOST_ADDED = 200
 
 
 class TableBuilder:
@@ -115,12 +117,31 @@ class TableBuilder:
         if otherwise is not None:
             owners[gaps] = otherwise
         elif gaps.any() and not labels.failed:
-            first = [np.unravel_index(gap, self._shape) for gap in np.flatnonzero(gaps)[:4]]
+            missing = [np.unravel_index(gap, self._shape) for gap in np.flatnonzero(gaps)[:_MOST_ADDED]]
+            fix = self._adding(missing, rows[-1]) if rows and len(missing) == gaps.sum() else None
             error = tables.missing_rows(
-                self._cpt.header, self._child, list(map(self._combination, first)), int(gaps.sum())
+                self._cpt.header, self._child, list(map(self._combination, missing[:4])), int(gaps.sum()), fix
             )
             overlaps.add(error if self._parents else tables.missing_table(self._cpt.header, self._child))
         all_steps(labels.raise_any, overlaps.raise_any)
+
+    def _adding(self, missing: Sequence[Sequence[Any]], last: tree.Row | tree.Broken) -> Fix:
+        source, start, _ = last.span
+        indent = source.text[start - last.span.column + 1 : start]
+        states = ([list(labels)[index] for labels, index in zip(self._labels, place, strict=True)] for place in missing)
+        rows = [f"{', '.join(map(notation.state, its))}: uniform  # fill in" for its in states]
+        if indent.strip():
+            return Fix("Add the missing rows", Span(source, start, start), "\n  " + "\n  ".join([*rows, ""]))
+        end = (last.entries if isinstance(last, tree.Row) else last).span.end
+        # The new rows go after any comment on the last one, and before a brace that closes the block on its line.
+        rest = source.lines[source.position(end)[0] - 1][source.position(end)[1] - 1 :]
+        is_closed = rest.lstrip().startswith("}")
+        end += len(rest) * (not is_closed)
+        return Fix(
+            "Add the missing rows",
+            Span(source, end, end),
+            "".join(f"\n{indent}{row}" for row in rows) + "\n" * is_closed,
+        )
 
     def _region(self, labels: Sequence[tree.Expression | tree.AnyState], span: Span) -> tuple[slice, ...]:
         if len(labels) != len(self._parents):

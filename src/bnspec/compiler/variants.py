@@ -75,7 +75,8 @@ class _Deck:
 
 
 class Dealer:
-    def __init__(self, module: Module, access: Access, leniency: Leniency, seed: int) -> None:
+    def __init__(self, module: Module, access: Access, leniency: Leniency, seed: int, quick: bool) -> None:
+        self._quick = quick
         self._access, self._leniency, self._seed = access, leniency, seed
         self._file = _Deck(module)
         exercises = (statement for statement in module.statements if isinstance(statement, tree.Exercise))
@@ -154,7 +155,7 @@ class Dealer:
         unmet = None
         for requirement in unit.all(tree.Require):
             with problems:
-                if not holds(requirement.condition, unit.environment):
+                if not holds(requirement.condition, unit.environment, self._quick):
                     unmet = unmet or requirement
         return Hand(unit, drawn, problems.in_order(), unmet)
 

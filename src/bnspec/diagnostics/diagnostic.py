@@ -9,6 +9,26 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
+class Label(NamedTuple):
+    """A second place that bears on a diagnostic."""
+
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    """An edit that an editor can offer. If the `text` is a name, it may still need quotes."""
+
+    title: str
+    span: Span
+    text: str
+    is_name: bool = False
+
+
+def replacements(span: Span | None, *texts: str | None, is_name: bool = False) -> tuple[Fix, ...]:
+    return tuple(Fix(f"Change to `{text}`", span, text, is_name) for text in texts if span and text)
+
+
 class Diagnostic(NamedTuple):
     """What was found, and how to mend it. Only a fault in a Python call has no span."""
 
@@ -16,6 +36,8 @@ class Diagnostic(NamedTuple):
     message: str
     hint: str
     span: Span | None = None
+    labels: tuple[Label, ...] = ()
+    fixes: tuple[Fix, ...] = ()
 
     @property
     def severity(self) -> str:

@@ -9,6 +9,7 @@ from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from bnspec.diagnostics import Source, Span, SpecError, text
+from bnspec.diagnostics.phrasing import width
 from bnspec.emit import escaping, mathematics, typesetting
 from bnspec.emit.parts import Medium, Presenter
 from bnspec.emit.wording import Style
@@ -117,7 +118,7 @@ def _environment() -> ImmutableSandboxedEnvironment:
         comment_end_string="##}",
     )
     environment.filters |= {
-        "width": escaping.width,
+        "width": width,
         "trim_end": str.rstrip,
         "html": escaping.html,
         "latex": escaping.latex,

@@ -5,7 +5,8 @@ import textwrap
 from functools import lru_cache
 from typing import Any
 
-from bnspec.emit.escaping import terminal, width
+from bnspec.diagnostics.phrasing import width
+from bnspec.emit.escaping import terminal
 from bnspec.emit.wording import Wording
 from bnspec.model.answers import Figure
 

@@ -2,7 +2,6 @@
 
 import html as _html
 import re
-import unicodedata
 
 # Control characters, the marks that would reorder what is shown, and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -72,10 +71,3 @@ def string_literal(text: str) -> str:
 
 def spreadsheet(text: str) -> str:
     return "'" + text if re.search(FORMULA, text) else text
-
-
-def width(text: str) -> int:
-    """Return the number of columns that a terminal gives the text."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)

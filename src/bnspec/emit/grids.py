@@ -6,10 +6,22 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
-from bnspec.emit.escaping import width
+from bnspec.diagnostics.phrasing import width
 from bnspec.emit.wording import Wording
-from bnspec.model.answers import Interval, Items, Joined, Rounded, Sentence, Share, Significance, Table, Text, Worked
-from bnspec.model.formulas import Series
+from bnspec.model.answers import (
+    Change,
+    Interval,
+    Items,
+    Joined,
+    Rounded,
+    Sentence,
+    Share,
+    Significance,
+    Table,
+    Text,
+    Worked,
+)
+from bnspec.model.formulas import Approximately, Series
 from bnspec.model.values import Verdict
 
 _GAP = 2
@@ -52,7 +64,9 @@ def grid(table: Table, wording: Wording, line_width: int | None = None) -> dict[
 
 def _is_number(cell: object) -> bool:
     is_worked = isinstance(cell, Worked) and isinstance(cell.term, int | float | Fraction)
-    return is_worked or (isinstance(cell, int | Share | Rounded | Significance) and not isinstance(cell, bool))
+    return is_worked or (
+        isinstance(cell, int | Approximately | Change | Share | Rounded | Significance) and not isinstance(cell, bool)
+    )
 
 
 def _rank(cell: object) -> str:

@@ -36,7 +36,7 @@ _DIAGNOSTIC_FIELDS = ("code", "severity", "message", "hint", "file", "line", "co
 
 def render_json(reports: Sequence[Report], diagnostics: Sequence[Diagnostic], solutions: bool = True) -> str:
     document: dict[str, Any] = {
-        "diagnostics": [{name: getattr(found, name) for name in _DIAGNOSTIC_FIELDS} for found in diagnostics],
+        "diagnostics": list(map(diagnostic_json, diagnostics)),
         "answers": [],
         "sections": [],
         "exercises": [],
@@ -58,6 +58,17 @@ def render_json(reports: Sequence[Report], diagnostics: Sequence[Diagnostic], so
             for kind, name, facts, blocks in report.sections
         )
     return json.dumps(document, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def diagnostic_json(found: Diagnostic) -> dict[str, Any]:
+    related = [
+        {"message": text, "file": at.source.name, "line": at.line, "column": at.column} for at, text in found.labels
+    ]
+    return {name: getattr(found, name) for name in _DIAGNOSTIC_FIELDS} | ({"related": related} if related else {})
+
+
+def value_json(value: object) -> Any:
+    return _Encoder(Wording("en")).value(value)
 
 
 class _Encoder:

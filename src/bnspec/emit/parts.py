@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from bnspec.diagnostics.phrasing import width
 from bnspec.emit import escaping
 from bnspec.emit.drawing import drawing
 from bnspec.emit.grids import grid
@@ -141,7 +142,7 @@ class Presenter:
 
     def _section(self, section: Section) -> Part:
         name = self._medium.style.escape(section.name)
-        heading = f"{self.wording.say(f'heading_{section.kind}')} {name}"
+        heading = f"{self.wording.say(f'heading_{section.kind}')} {name}".rstrip()
         return {"kind": "section", "heading": heading, "name": name, "parts": self.blocks(section.blocks)}
 
     def _exercise(self, exercise: Exercise, number: int) -> Part:
@@ -186,7 +187,7 @@ def _is_small(part: Part) -> bool:
 
 
 def _plain_lines(lines: list[Line]) -> list[str]:
-    indent = " " * min(sum(escaping.width(line.left) for line in lines), 40)
+    indent = " " * min(sum(width(line.left) for line in lines), 40)
     return [escaping.terminal((left or indent + "  " * continues) + right) for left, right, continues in lines]
 
 

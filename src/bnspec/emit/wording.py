@@ -12,6 +12,7 @@ from bnspec.emit.mathematics import PLAIN, TERMS, Typesetter
 from bnspec.emit.numbers import Numbers
 from bnspec.model import locales, notation
 from bnspec.model.answers import (
+    Change,
     Interval,
     Items,
     Joined,
@@ -112,6 +113,8 @@ class Wording:
                 return str(self._words["verdicts"][value])
             case Share(share) if share is not None:
                 return numbers.percentage(share * 100) + "%"
+            case Change(number):
+                return "+" * (number > 0) + numbers.decimal(number)
             case Threshold(share):
                 return numbers.decimal(share * 100) + "%"
             case Rounded(math.inf) if self.style.typeset:

@@ -6,10 +6,12 @@ from typing import Any
 
 from bnspec.diagnostics import Problems, Source, Span, SpecError, text
 from bnspec.formats import writing
-from bnspec.formats.reading import C_COMMENT, Declarations, blanked, name_at, name_of, parsed, require_count, span_of
+from bnspec.formats.reading import Declarations, blanked, name_at, name_of, parsed, require_count, span_of
 from bnspec.inference.network import Network
 from bnspec.syntax import tree
 
+# After a colon, two slashes are part of an address in a property.
+_COMMENT = r"(?<!:)//[^\n]*+|/\*(?s:.*?)\*/"
 _ENTRY = re.compile(
     r"""\s*+(?:
         (?P<property>property\b(?:[^;"\n]|"[^"]*")*+;?)
@@ -63,7 +65,7 @@ def _names(listed: str, start: int, source: Source, count: str) -> list[tree.Nam
 def _states(source: Source, block: Any, name: tree.Name) -> list[tree.Name]:
     count, listed = (part for part in block.children[1:] if part.type != "PROPERTY")
     body = _inside(source, listed)
-    states = _names(blanked(body, C_COMMENT), body.start, source, count.lstrip("0"))
+    states = _names(blanked(body, _COMMENT), body.start, source, count.lstrip("0"))
     require_count(name, name_at(span_of(source, count), count), states)
     return states
 
@@ -81,7 +83,7 @@ def _table(span: Span, family: list[tree.Name]) -> tree.Body:
 
 def _entries(whole: Span, family: list[tree.Name]) -> tree.Flat | tree.Rows:
     child, (source, offset, _) = family[0], whole
-    body = blanked(whole, C_COMMENT).rstrip()
+    body = blanked(whole, _COMMENT).rstrip()
     rows: list[tree.Row] = []
     flat: tree.Flat | None = None
     position = 0

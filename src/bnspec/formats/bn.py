@@ -10,12 +10,12 @@ from bnspec.inference.chains import Condition, NoisyMax
 from bnspec.inference.network import Network
 from bnspec.model import notation
 from bnspec.model.values import BOOLEAN
+from bnspec.syntax.formatter import LINE_WIDTH, aligned
 from bnspec.syntax.parser import parse as read
 
 __all__ = ["SPELLING", "read", "write"]
 
 SPELLING = writing.Spelling(writing.ONE_LINE, writing.ONE_LINE, "names on one line")
-_LINE = 100
 
 
 def write(network: Network, title: str | None) -> Iterator[str]:
@@ -41,7 +41,7 @@ def _variables(network: Network) -> Iterator[str]:
         for name in names:
             described = f" as {notation.quoted(descriptions[name])}" if name in descriptions else ""
             word = notation.name(name) + described
-            if lines and not described and " as " not in lines[-1] and len(lines[-1] + word + tail) < _LINE:
+            if lines and not described and " as " not in lines[-1] and len(lines[-1] + word + tail) < LINE_WIDTH:
                 lines[-1] += f", {word}"
             else:
                 lines.append(f"var {word}")
@@ -56,12 +56,11 @@ def _table(network: Network, node: str) -> list[str]:
     rows = network.table(node).reshape(-1, len(states)).tolist()
     # One number stands for a true/false row, unless the other would lose digits in the subtraction.
     short = states == BOOLEAN and (network.exact or all(row[1] > 1e-3 or row[1] == 0 for row in rows))
-    entries = [", ".join(map(_number, row[:1] if short else row)) for row in rows]
+    entries = [list(map(_number, row[:1] if short else row)) for row in rows]
     if not parents:
-        return [f"{header} = {entries[0]}"]
-    labels = [", ".join(row) + ":" for row in writing.combinations(network, node, notation.state)]
-    width = max(map(len, labels))
-    return [f"{header} {{", *(f"  {label:<{width}} {row}" for label, row in zip(labels, entries, strict=True)), "}"]
+        return [f"{header} = {', '.join(entries[0])}"]
+    lines = aligned(list(zip(writing.combinations(network, node, notation.state), entries, strict=True)))
+    return [f"{header} {{", *(f"  {line}" for line in lines), "}"]
 
 
 def _rule(network: Network, node: str) -> str | None:

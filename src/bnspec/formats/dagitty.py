@@ -40,14 +40,24 @@ class _Graph:
                 hint = "write `->`, or `<->` for a hidden common cause"
                 self.found.problems.add(text.malformed(span_of(self.found.source, arrow), problem, hint))
             for one, other in product(left, right):
-                if arrow == "<->":
+                if arrow == "<->" and one.text == other.text:
+                    problem = f"this joins `{one.text}` to itself"
+                    self.found.problems.add(text.malformed(other.span, problem, "remove the edge"))
+                elif arrow == "<->":
                     self.confounded.setdefault(frozenset((one.text, other.text)), (one, other))
                 elif arrow in ("->", "<-"):
                     self.found.family(*((other, [one]) if arrow == "->" else (one, [other])))
-        marks = {attribute.children[0].strip('"') for attribute in attributes.children} if attributes else set()
-        if len(ends) == 1 and not marks.isdisjoint({"latent", "unobserved", "l", "u"}):
-            self.hidden.update(name.text for name in ends[0])
+        for attribute in attributes.children if attributes and len(ends) == 1 else ():
+            mark, *value = (part.strip('"').lower() for part in attribute.children if part)
+            if value not in (["false"], ["0"]):
+                self._mark(ends[0], mark)
         return [name for end in ends for name in end]
+
+    def _mark(self, names: list[tree.Name], mark: str) -> None:
+        if mark in ("latent", "unobserved", "l", "u"):
+            self.hidden.update(name.text for name in names)
+        elif mark in ("selected", "adjusted"):
+            self.found.problems.add(*(text.mark_not_kept(name.span, name.text, mark) for name in names))
 
     def _end(self, end: Any, depth: int) -> list[tree.Name]:
         if isinstance(end, Token):

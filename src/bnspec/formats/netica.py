@@ -1,5 +1,6 @@
 """Netica's .dne and .dnet files."""
 
+import re
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
@@ -8,6 +9,7 @@ from bnspec.diagnostics import Problems, Source, Span, SpecError, text
 from bnspec.formats.reading import (
     C_COMMENT,
     Declarations,
+    blanked,
     name_at,
     name_of,
     numbered,
@@ -18,6 +20,8 @@ from bnspec.formats.reading import (
     words,
 )
 from bnspec.syntax import tree
+
+_INNERMOST = re.compile(r"\(([^()]*+)\)")
 
 
 class _Fields:
@@ -62,7 +66,9 @@ def _node(found: Declarations, name: tree.Name, fields: _Fields) -> None:
     found.variable(name, states, fields.text("title"))
     body: tree.Body | None = None
     if "probs" in fields.spans:
-        body = numbers(fields.spans["probs"], C_COMMENT, last_optional=True)
+        rows = _INNERMOST.findall(blanked(span := fields.spans["probs"], C_COMMENT))
+        is_short = all(len(row.replace(",", " ").split()) == len(states) - 1 for row in rows)
+        body = numbers(span, C_COMMENT, last_optional=is_short)
     elif "functable" in fields.spans:
         known = dict(zip((level.text for level in fields.words("levels")), states, strict=False))
         known = known if fields.text("discrete").lower() != "false" else {}

@@ -121,7 +121,8 @@ class Network(Displayed):
     def most_probable(self, variables: Iterable[str], given: Event) -> list[State]:
         """Return the likeliest joint state of the variables, with all the others summed out."""
         ordered = list(self.dag.ordered(variables))
-        best = Query(self, ordered, self._given(given)).most_probable(self.exact)
+        free = [variable for variable in ordered if variable not in self._constants]
+        best = self._constants | Query(self, free, self._given(given)).most_probable(self.exact)
         return [State(variable, self.states[variable][best[variable]]) for variable in ordered]
 
     def settled_by(self, event: Event) -> set[str]:
@@ -176,6 +177,11 @@ class Network(Displayed):
         factors = table.factors() if isinstance(table, Chain) else [((*self.dag.parents[variable], variable), table)]
         return [Factor(scope, arithmetic.encode(values)) for scope, values in factors]
 
+    def without_chance(self, variable: str) -> list[bool]:
+        """Say for each state whether every row of the variable's table gives it 0."""
+        values = self.encoded(FLOAT)[variable][-1].values
+        return list((values.reshape(-1, values.shape[-1]) == 0).all(axis=0).tolist())
+
     def _states_with_zeros(self, variable: str) -> list[bool]:
         values = self.encoded(FLOAT)[variable][-1].values
         return list((values.reshape(-1, values.shape[-1]) == 0).any(axis=0).tolist())
@@ -188,7 +194,8 @@ class Network(Displayed):
     def _observing(self, evidence: Observations | None) -> Evidence:
         states, observed = self.states, self._constants.copy()
         for variable, state in evidence.items() if evidence else ():
-            observed[variable] = state_index(states, variable, state if isinstance(state, str) else str(state).lower())
+            is_named = isinstance(state, str) or str(state) in states.get(variable, ())
+            observed[variable] = state_index(states, variable, str(state) if is_named else str(state).lower())
         return Evidence(states, observed, [], None)
 
     def _distribution(self, variable: str, weights: Array) -> dict[str, float]:

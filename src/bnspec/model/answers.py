@@ -135,6 +135,12 @@ class Rounded(NamedTuple):
     places: int = 2
 
 
+class Change(NamedTuple):
+    """A difference, shown with its sign."""
+
+    value: Number
+
+
 class Interval(NamedTuple):
     estimate: float | None
     low: float
@@ -197,6 +203,8 @@ class Answer(Displayed):
     is_claim: bool = field(default=False, repr=False)
     group: str | None = field(default=None, repr=False)
     locale: str = field(default="en", repr=False)
+    # Where the question starts and ends in its file.
+    place: tuple[int, int] | None = field(default=None, repr=False)
 
 
 class Section(NamedTuple):

@@ -1,26 +1,45 @@
 """Probabilities and rule measures, on a network or on data."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from bnspec.data.counting import joint_counts
 from bnspec.inference.factors import Array
 from bnspec.inference.network import Network
 from bnspec.model.answers import Block, Sentence
-from bnspec.model.events import Event
+from bnspec.model.errors import ImpossibleEvidenceError, MismatchError
+from bnspec.model.events import Event, all_of, variables_of
 from bnspec.model.measures import Cells, measure
 from bnspec.model.values import Item, Number, OrderedSet, item_of, ratio
 from bnspec.questions.signature import PROBABILITIES, Conditions, Kind, Request, Result, Subject, Takes, function
 
 _NETWORK = (Subject.NETWORK,)
+_LEAST_FLOAT = 1e-290
 
 
 def joint(request: Request, targets: Sequence[str | Event]) -> tuple[Array, list[Block]]:
     """Return probabilities on a network and counts on data, with a note on any rows that were left out."""
     if isinstance(request.subject, Network):
-        return _intervened(request).joint(targets, request.given.event, request.order), []
+        network = _intervened(request)
+        table = network.joint(targets, request.given.event, request.order)
+        _refuse_underflow(network, table, targets, request.given.event)
+        return table, []
     table, left_out = joint_counts(request.subject, targets, request.given.event)
     return table, [Sentence("left_out_missing", count=left_out)] if left_out else []
+
+
+def _refuse_underflow(network: Network, table: Array, targets: Sequence[str | Event], given: Event) -> None:
+    """Hundreds of observations taken as one event have a chance that a float would give as 0, or divide wrongly."""
+    for axis, target in enumerate(targets if table.dtype != object else ()):
+        if isinstance(target, str) or table.take(0, axis).sum() > _LEAST_FLOAT or len(variables_of(target)) < 2:
+            continue
+        with suppress(ImpossibleEvidenceError):
+            network.joint([target], all_of([given, target]))
+            raise MismatchError(
+                f"this event is possible, but its probability is below {_LEAST_FLOAT}, too small to compute with",
+                "put the observations after the bar, as in `P(H | E1, E2)`, where there is no such limit",
+            )
 
 
 def _intervened(request: Request) -> Network:

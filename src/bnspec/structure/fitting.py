@@ -24,6 +24,7 @@ class FittedNetwork(Network):
         states, dag = graph.states, graph.dag
         exact = is_small(states, dag.parents) and all(table.dtype == object for table in written.values())
         tables = dict(written)
+        self.data, self.prior = data, prior
         self.left_out: dict[str, int] = {}
         for variable in (name for name in states if name not in written):
             family = [*dag.parents[variable], variable]

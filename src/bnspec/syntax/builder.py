@@ -23,7 +23,6 @@ class Run(NamedTuple):
 
 
 def span_of(token: Token) -> Span:
-    """The parser is shared by all files, so each token brings its own source, in `value`."""
     source: Source = token.value.source if type(token.value) is Run else token.value
     return Span(source, token.start_pos or 0, token.end_pos or 0)
 

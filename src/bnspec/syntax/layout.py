@@ -51,7 +51,7 @@ class Line:
 class Block:
     opener: Token
     lines: list[Line] = field(default_factory=list)
-    closed: bool = False
+    closer: Token | None = None
 
 
 def lay_out(tokens: list[Token]) -> list[Line]:
@@ -83,7 +83,7 @@ def lay_out(tokens: list[Token]) -> list[Line]:
         elif token.type == "RBRACE" and "{" not in line.open_brackets and owners and owners[-1].block:
             block = owners[-1].block
             end_line()
-            block.closed = True
+            block.closer = token
             owners.pop()
         else:
             line.tokens.append(token)

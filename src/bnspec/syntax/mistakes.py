@@ -151,6 +151,6 @@ def _has_decimal_comma(tokens: list[Token], index: int) -> bool:
 
 
 def _retyped(token: Token, kind: str, span: Span) -> Token:
-    made = Token(kind, span.text, span.start, token.line, end_pos=span.end)
+    made = Token(kind, span.text, span.start, end_pos=span.end)
     made.value = span.source
     return made

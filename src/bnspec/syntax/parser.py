@@ -1,22 +1,20 @@
 """Parsing a file, one logical line at a time."""
 
 import re
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from lark import Lark, Token, UnexpectedToken
+from lark import Token
 
 from bnspec.diagnostics import Problems, Source, Span, text
 from bnspec.diagnostics.phrasing import closest
 from bnspec.syntax import tree
-from bnspec.syntax.builder import Builder, Run, span_of, text_of
-from bnspec.syntax.grammars import parser_for
+from bnspec.syntax.builder import Run, span_of, text_of
+from bnspec.syntax.engine import MAX_NESTING, RejectedError, parsed, tokens_of
 from bnspec.syntax.layout import STATEMENT_KEYWORDS, Line, lay_out
 from bnspec.syntax.mistakes import explain, screen
 from bnspec.syntax.passages import pieces
 from bnspec.syntax.plain import plain_runs
-
-MAX_NESTING = 100
 
 # By a line's keyword: the token that its block becomes, and the rule for the block's entries.
 _BLOCKS = {
@@ -30,9 +28,9 @@ _BLOCKLESS = (None, "let", "edge", "use", "assert", "require")
 _LINE_BREAK = re.compile(r'("(?:\\.|[^"\\])*")|(?:[ \t]*+(?:#.*)?\n\s*)+')
 
 
-def parse(source: Source, problems: Problems) -> list[tree.Statement]:
+def parse(source: Source, problems: Problems, in_bulk: bool = True) -> list[tree.Statement]:
     """Return the file's statements. Each syntax error goes to `problems` and leaves a `Broken` in its place."""
-    return _parse_lines(lay_out(_with_plain_runs(source)), "statement", problems)
+    return _parse_lines(lay_out(all_tokens(source, in_bulk)), "statement", problems)
 
 
 def parse_expression(source: Source, problems: Problems) -> tree.Expression:
@@ -46,8 +44,8 @@ def _expression_at(whole: Span, problems: Problems) -> tree.Expression:
         return tree.Invalid(whole)
     lines = lay_out(tokens)
     line = lines[0] if len(lines) == 1 and not lines[0].block else Line(tokens)
-    parsed = _parse_line(line, "expression", problems)
-    return tree.Invalid(whole) if isinstance(parsed, tree.Broken) else parsed
+    found = _parse_line(line, "expression", problems)
+    return tree.Invalid(whole) if isinstance(found, tree.Broken) else found
 
 
 def on_one_line(span: Span) -> str:
@@ -55,33 +53,9 @@ def on_one_line(span: Span) -> str:
     return _LINE_BREAK.sub(lambda found: found[1] or " ", span.text)
 
 
-@cache
-def _lark() -> Lark:
-    rules = ["statement", "expression", *(rule for _, rule in [*_BLOCKS.values(), _OPTIONS])]
-    # The layout pass uses terminals that no rule does, and the last option keeps Lark from dropping them.
-    return parser_for("bn", lexer="basic", start=rules, transformer=Builder(), postlex=_Layout())
-
-
-class _Layout:
-    always_accept = ("NEWLINE", "UNCLOSED", "STRAY")
-
-    def process(self, stream: Any) -> Any:
-        return stream
-
-
-def tokens_of(span: Span) -> list[Token]:
-    source, start, _ = span
-    tokens: list[Any] = list(_lark().parse_interactive(span.text, "statement").lexer_thread.lex(None))
-    for token in tokens:
-        token.value = source
-        token.start_pos += start
-        token.end_pos += start
-    return tokens
-
-
-def _with_plain_runs(source: Source) -> list[Token]:
+def all_tokens(source: Source, in_bulk: bool = True) -> list[Token]:
     tokens, position = [], 0
-    for kind, span, value in plain_runs(source, _parse_rows):
+    for kind, span, value in plain_runs(source, _parse_rows) if in_bulk else ():
         tokens += tokens_of(Span(source, position, span.start))
         tokens.append(Token(kind, "…", span.start, end_pos=span.end))
         tokens[-1].value, position = Run(source, value), span.end
@@ -93,13 +67,13 @@ def _parse_rows(body: Span, problems: Problems) -> tree.Rows:
 
 
 def _parse_lines(lines: list[Line], rule: str, problems: Problems) -> list[Any]:
-    parsed: list[Any] = []
+    found: list[Any] = []
     for line in lines:
-        if parsed and isinstance(parsed[-1], tree.Broken) and _continues_broken_statement(line, rule):
-            parsed[-1] = parsed[-1]._replace(names=parsed[-1].names + _names(line))
+        if found and isinstance(found[-1], tree.Broken) and _continues_broken_statement(line, rule):
+            found[-1] = found[-1]._replace(names=found[-1].names + _names(line))
         else:
-            parsed.append(_parse_line(line, rule, problems))
-    return parsed
+            found.append(_parse_line(line, rule, problems))
+    return found
 
 
 def _continues_broken_statement(line: Line, rule: str) -> bool:
@@ -115,29 +89,22 @@ def _parse_line(line: Line, rule: str, problems: Problems) -> Any:
     stream = list(line.tokens)
     if line.block:
         stream.append(_parse_block(line, problems))
-    stream.append(Token("$END", ""))
-    parser = _lark().parse_interactive(start=rule)
-    for index, token in enumerate(stream):
-        try:
-            result = parser.feed_token(token)
-        except UnexpectedToken:
-            if token.type != "INVALID":
-                problems.add(explain(line, index + (token.type == "$END" and bool(line.block)), rule, parser.accepts()))
-            return _broken(line)
-        if _too_deep(parser.parser_state.value_stack):
+    try:
+        result = parsed(stream, rule)
+    except RejectedError as error:
+        if not error.accepted:
             hint = "name the inner parts with `let`, or split the question"
             problems.add(text.past_limit(span_of(line.first), "levels of nesting", MAX_NESTING, hint))
-            return _broken(line)
+        elif error.index == len(stream) or stream[error.index].type != "INVALID":
+            problems.add(
+                explain(line, error.index + (error.index == len(stream) and bool(line.block)), rule, error.accepted)
+            )
+        return _broken(line)
     if isinstance(result, tree.Text):
         return result._replace(
             pieces=tuple(pieces(result.quoted, partial(_expression_at, problems=problems), problems))
         )
     return result
-
-
-def _too_deep(stack: list[Any]) -> bool:
-    """Each bracket or operator that is still waiting for its operand is a token on the parser's stack."""
-    return len(stack) > MAX_NESTING and sum(isinstance(entry, Token) for entry in stack) > MAX_NESTING
 
 
 def _parse_block(line: Line, problems: Problems) -> Token:
@@ -149,7 +116,7 @@ def _parse_block(line: Line, problems: Problems) -> Token:
         return token
     has_entries = _keyword(line) not in _BLOCKLESS and (_keyword(line) != "var" or _has_options(line))
     entries = _parse_lines(lines, rule, problems) if has_entries else []
-    if not line.block.closed and not (entries and isinstance(entries[-1], tree.Broken)):
+    if not line.block.closer and not (entries and isinstance(entries[-1], tree.Broken)):
         problems.add(text.unclosed(span_of(line.block.opener), "}"))
         entries.append(tree.Broken(None, (), span_of(line.block.opener)))
     if not has_entries:

@@ -51,5 +51,5 @@ def _name(word: str) -> str | None:
 
 
 def _are_plain_numbers(rows: str) -> bool:
-    """numpy would also take `0,5` for two numbers, `1.` for one, and a space for a comma."""
-    return rows.count(",") == rows.count(", ") == rows.count(" ") and not _ODD_NUMBER.search(rows)
+    """numpy would also take `0,5` for two numbers, and `1.` for one."""
+    return rows.count(",") == rows.count(", ") and not _ODD_NUMBER.search(rows)

@@ -1,6 +1,6 @@
 """What a sheet tells the student: graphs, tables, data and settings, and the wording of a question."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
@@ -52,11 +52,11 @@ def states(network: Network) -> Iterator[Block]:
         yield Table(["variable", "states"], rows)
 
 
-def tables(network: Network) -> Iterator[Block]:
+def tables(network: Network, only: Sequence[str] = ()) -> Iterator[Block]:
     """Raises `TooLargeError` rather than hand out a sheet that cannot be solved."""
     blocks: list[Block] = []
     cells = 0
-    for node in network.dag.topological_order:
+    for node in only or network.dag.topological_order:
         parents, table = network.dag.parents[node], network.tables[node]
         count = prod(len(network.states[parent]) for parent in parents)
         shown = [TRUE] if is_boolean(network.states[node]) else network.states[node]

@@ -77,7 +77,10 @@ def worked_measure(name: str, a: Event, b: Event, given: Event, cells: Cells, is
     value = measure(name, cells)
     head = Apply(Sentence(f"name_{name}"), [Series(IMPLIES, [a, b])], list(conjuncts(given)))
     yield equation(head, definition, numbers, Outcome(value))
-    yield _reading(name, value, a, b)
+    if name == "conviction" and value == inf and not cells.not_b:
+        yield Sentence("conviction_convention")
+    reading = _reading(name, value, a, b)
+    yield reading if given == CERTAIN else Sentence("reading_given", given=Worked(given), reading=reading)
 
 
 def _reading(name: str, value: Number | None, a: Event, b: Event) -> Sentence:
@@ -123,7 +126,7 @@ def _strata(subject: Any, a: Event, b: Event, given: Event) -> Iterator[Block]:
     yield Heading(Sentence("lift_by_stratum", names=Items(names)))
     yield Table(["stratum", Worked(chance(b, a)), Worked(chance(b)), "lift"], rows)
     *inside, whole = (row[-1].value for row in rows)
-    if whole is not None and not equal(whole, 1) and all(lift is None or equal(lift, 1) for lift in inside):
+    if whole is not None and not equal(whole, 1) and all(lift is not None and equal(lift, 1) for lift in inside):
         yield Sentence("strata_explain", names=Items(names))
     elif whole is not None and all(lift is not None and (lift - 1) * (whole - 1) < 0 for lift in inside):
         yield Sentence("note_simpson")

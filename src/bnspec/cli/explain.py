@@ -1,0 +1,23 @@
+"""`bn explain`."""
+
+import sys
+import textwrap
+from argparse import Namespace
+
+from bnspec.diagnostics.catalogue import entries
+from bnspec.emit.escaping import terminal
+
+
+def explain(options: Namespace) -> int:
+    if options.code is None:
+        print("\n".join(f"{entry.code}  {entry.title}" for entry in entries().values()))
+        return 0
+    entry = entries().get(options.code.upper())
+    if entry is None:
+        print(f"bn: there is no code {terminal(options.code)}; `bn explain` lists them all", file=sys.stderr)
+        return 2
+    parts = [f"{entry.code}: {entry.title}", textwrap.fill(entry.explanation, 100)]
+    parts += ["For example:", textwrap.indent(entry.example, "    ")] * bool(entry.example)
+    parts += [f"To silence it, end the line with `# bn: ignore {entry.code}`."] * entry.code.startswith("W")
+    print("\n\n".join(filter(None, parts)))
+    return 0

@@ -1,0 +1,218 @@
+"""The language server, in its own process, through pygls's client."""
+
+import asyncio
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.client import LanguageClient
+
+from bnspec.syntax.layout import KEYWORDS
+
+MODEL = """let hit = 0.9
+var "😀 Céu": limpo, escuro
+var Chuva
+cpt "😀 Céu" = 0.75, rest
+cpt Chuva | "😀 Céu" {
+  limpo: 0.1
+  escuro: hit
+}
+ask P("😀 Céu" = escuro | Chuva)
+exercise "E" {
+  let hit = 2
+  text "{hit} and {P(Chuva)}"
+  ask "Is it {hit}?": hit
+}
+"""
+
+
+class Editor:
+    def __init__(self):
+        self.loop, self.client = asyncio.new_event_loop(), LanguageClient("test", "1")
+        self.published, self.version, self.uri = asyncio.Queue(), 0, None
+        self.client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: self.published.put_nowait(params))
+        self.wait(self.client.start_io(sys.executable, "-m", "bnspec", "lsp"))
+        self.wait(self.client.initialize_async(types.InitializeParams(types.ClientCapabilities())))
+
+    def wait(self, awaitable):
+        return self.loop.run_until_complete(asyncio.wait_for(awaitable, 60))
+
+    def type(self, text):
+        """Make this the text of the file in the working folder, and return its first diagnostics."""
+        uri, self.text, self.version = Path("modèle.bn").resolve().as_uri(), text, self.version + 1
+
+        async def send():
+            if uri != self.uri:
+                self.client.text_document_did_open(
+                    types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "bn", self.version, text))
+                )
+            else:
+                document = types.VersionedTextDocumentIdentifier(self.version, uri)
+                change = types.TextDocumentContentChangeWholeDocument(text)
+                self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+
+        self.wait(send())
+        self.uri = uri
+        return self.diagnostics()
+
+    def diagnostics(self):
+        while (found := self.wait(self.published.get())).version != self.version:
+            pass
+        return found.diagnostics
+
+    def request(self, method, kind, **fields):
+        async def send():
+            params = kind(text_document=types.TextDocumentIdentifier(self.uri), **fields)
+            return await self.client.protocol.send_request_async(f"textDocument/{method}", params)
+
+        return self.wait(send())
+
+    def after(self, words):
+        """The position just after the first place with these words, in UTF-16 units."""
+        lines = self.text[: self.text.index(words) + len(words)].split("\n")
+        return types.Position(len(lines) - 1, len(lines[-1].encode("utf-16-le")) // 2)
+
+    def edited(self, edits):
+        def offset(position):
+            lines = self.text.split("\n")
+            head = lines[position.line].encode("utf-16-le")[: 2 * position.character].decode("utf-16-le")
+            return sum(len(line) + 1 for line in lines[: position.line]) + len(head)
+
+        text = self.text
+        for edit in sorted(edits, key=lambda edit: -offset(edit.range.start)):
+            text = text[: offset(edit.range.start)] + edit.new_text + text[offset(edit.range.end) :]
+        return text
+
+    def renamed(self, words, name):
+        return self.edited(
+            self.request("rename", types.RenameParams, position=self.after(words), new_name=name).changes[self.uri]
+        )
+
+
+@pytest.fixture(scope="module")
+def editor():
+    editor = Editor()
+    yield editor
+    editor.wait(editor.client.shutdown_async(None))
+
+    async def leave():
+        editor.client.exit(None)
+        await editor.client.stop()
+
+    editor.wait(leave())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("| Chuva)", "| Chuvaa)", "E201"),
+        ('P("😀 Céu"', 'P("😀 Ceu"', "E201"),
+        ("= escuro", "= escuor", "E202"),
+        ("0.75", "0,75", "E104"),
+    ],
+)
+def test_a_quick_fix_mends_the_mistake_at_the_right_place(old, new, code, editor):
+    (found,) = editor.type(MODEL.replace(old, new))
+    assert found.code == code
+    action, *_ = editor.request(
+        "codeAction", types.CodeActionParams, range=found.range, context=types.CodeActionContext([])
+    )
+    assert editor.edited(action.edit.changes[editor.uri]) == MODEL
+    assert not editor.type(MODEL)
+
+
+@pytest.mark.parametrize("body", ["{\n  a, true: 0.1  # one\n}", "{ a, true: 0.1 }", "{\n  a, true: 0.1 }"])
+def test_a_quick_fix_adds_the_missing_rows(body, editor):
+    (found,) = editor.type(f'var A: a, "b c"\nvar B, C\ncpt A = uniform\ncpt B = 0.5\ncpt C | A, B {body}\n')
+    (action,) = editor.request(
+        "codeAction", types.CodeActionParams, range=found.range, context=types.CodeActionContext([])
+    )
+    assert not editor.type(editor.edited(action.edit.changes[editor.uri]))
+    assert editor.text.count("uniform") == 4
+
+
+@pytest.mark.parametrize(
+    ("typed", "wanted", "unwanted"),
+    [
+        ("ask P(Ch", {"Chuva", '"😀 Céu"', "hit", "dsep"}, {"limpo"}),
+        ('ask P(Chuva | "😀 Céu" = ', {"limpo", "escuro"}, {"Chuva"}),
+        ('ask P("😀 Céu" in {limpo, e', {"limpo", "escuro"}, {"Chuva"}),
+        ('cpt X | Chuva, "😀 Céu" {\n  true, ', {"limpo", "escuro"}, {"true"}),
+        ("mine m from d {\n  min_", {"min_support", "keep"}, {"Chuva"}),
+        ("mine m from d { keep: ", {"all", "closed", "maximal"}, {"Chuva"}),
+        ('data d = orders("a.csv", ', {"id", "item"}, {"Chuva"}),
+        ("as", {"ask", "assert"}, {"claim"}),
+    ],
+)
+def test_completion(typed, wanted, unwanted, editor):
+    editor.type(MODEL + typed)
+    items = editor.request("completion", types.CompletionParams, position=editor.after(editor.text))
+    assert wanted <= {item.text_edit.new_text for item in items}
+    assert not unwanted & {item.label for item in items}
+
+
+def test_hover(editor):
+    def hover(words):
+        return editor.request("hover", types.HoverParams, position=editor.after(words)).contents.value
+
+    editor.type(MODEL)
+    assert re.search(r"escuro +\| +0\.9 .*true +\| +0\.3 ", hover("var Chu"), re.DOTALL)
+    assert "3/4 = 0.75" in hover("\nas")
+    assert "let hit = 2" in hover('text "{h')
+
+
+def test_definition_here_and_in_a_used_file(editor, write):
+    def definition(words):
+        return editor.request("definition", types.DefinitionParams, position=editor.after(words))
+
+    editor.type(MODEL)
+    assert definition('Céu" = esc').range.start == editor.after("limpo, ")
+    assert definition("escuro: h").range.start == editor.after("let ")
+    base = write("\nvar Rain\ncpt Rain = 0.5", "base.bn")
+    editor.type('use "base.bn"\nask P(Rain)')
+    assert (definition("P(R").uri, definition("P(R").range.start) == (base.as_uri(), types.Position(1, 4))
+
+
+def test_rename(editor):
+    editor.type(MODEL)
+    assert editor.renamed('var "😀', "Céu") == MODEL.replace('"😀 Céu"', "Céu")
+    assert editor.renamed("  esc", "sem sol") == MODEL.replace("escuro", '"sem sol"')
+    assert editor.renamed("let h", "p") == MODEL.replace("hit", "p", 2)
+    assert editor.renamed("  let h", "n") == "n".join(MODEL.rsplit("hit", 4))
+    assert not editor.type(editor.renamed("var Ch", "Vai chover"))
+    assert editor.type(editor.renamed('var "Vai', "Chuva")) == ()
+    assert editor.text == MODEL
+    with pytest.raises(JsonRpcException, match="already stands"):
+        editor.renamed("var Ch", "hit")
+
+
+def test_formatting(editor):
+    editor.type("var  A,B #😀")
+    edits = editor.request("formatting", types.DocumentFormattingParams, options=types.FormattingOptions(2, True))
+    assert editor.edited(edits) == "var A, B  #😀\n"
+
+
+def test_heavy_work_comes_later_and_never_blocks_typing(editor):
+    items = ", ".join(f"I{i}" for i in range(40))
+    endless = f"data d {{ {{{items}}} }}\nmine m from d {{\n min_count: 1\n limit: 1000000000\n}}\n"
+    assert not editor.type(endless)
+    editor.wait(asyncio.sleep(1))
+    assert [found.code for found in editor.type(endless + "ask P(")] == ["E103"]
+    assert not editor.type("data d { {A} }\nassert count(A) in d = 2")
+    assert [found.code for found in editor.diagnostics()] == ["E401"]
+
+
+def test_a_mistake_in_a_used_file_is_shown_at_the_use(editor, write):
+    base = write("var A\ncpt A = 2", "base.bn")
+    (found,) = editor.type('\nuse "base.bn"')
+    assert (found.range.start, found.related_information[0].location.uri) == (types.Position(1, 4), base.as_uri())
+
+
+def test_the_textmate_grammar_has_the_keywords_of_the_language():
+    grammar = json.loads((Path(__file__).parents[1] / "editors/vscode/bn.tmLanguage.json").read_text("utf-8"))
+    patterns = (rule["match"] for rule in grammar["patterns"] if rule.get("name", "").startswith("keyword.control"))
+    assert {word for pattern in patterns for word in re.findall(r"(?<![\\\w])[a-z]{2,}", pattern)} == KEYWORDS
