@@ -46,7 +46,7 @@ def test_names_lines_and_symbols(write, bn):
         cpt "whole milk" = 1/2,1/2
         cpt "data" = 0.5,0.5
         cpt DECOMPOSED | P { *: 0.3 }  # bn: ignore W302
-        cpt दूध = 1, 0
+        cpt दूध = 1, 0  # bn: ignore W303
         assert lift(P ⇒ Pão) = 1 and edges() = {
           收入 → P,
           P -> Pão,
