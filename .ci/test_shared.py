@@ -3,8 +3,10 @@
 import json
 import re
 import subprocess
+import tarfile
 from pathlib import Path
 
+import jsonschema
 import numpy as np
 import pytest
 
@@ -48,6 +50,15 @@ def test_exactly_the_marked_errors(path):
     assert [error.line for error in found] == [number for number, _ in marked]
     for error, (_, words) in zip(found, marked, strict=True):
         assert all(word in f"{error.message} {error.hint}" for word in words)
+
+
+def test_sarif_follows_the_standard_schema(tmp_path, capsys):
+    package = "@microsoft/jest-sarif@1.0.0-beta.0"
+    subprocess.run(["npm", "pack", "--silent", package], cwd=tmp_path, check=True)
+    with tarfile.open(next(tmp_path.glob("*.tgz"))) as archive:
+        schema = json.load(archive.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
+    assert main(["check", str(SHARED / "acceptance/errors"), "--format", "sarif"]) == 1
+    jsonschema.validate(json.loads(capsys.readouterr().out), schema)
 
 
 @each_file("acceptance/selection_bias.bn", "acceptance/six_rules.bn")

@@ -51,6 +51,7 @@ def test_another_way_to_say_the_same_is_no_change(compare, bn):
         cpt Sky = 0.7, rest
         ask dsep( Sky,Wet|Rain )
         ask P(Rain)
+        assert P(Rain)=0.31
     """)
     assert (found["changed"], found["markov_equivalent"]) == (False, True)
     assert "No change in meaning." in bn("diff", "old.bn", "new.bn")[1]
@@ -103,7 +104,7 @@ def test_variables_states_and_parents_that_come_and_go(compare, bn):
         "old": 0.2,
         "new": 0,
     } in found["entries"]
-    assert [answer["change"] for answer in found["answers"]] == ["added", "removed", "removed"]
+    assert [answer["change"] for answer in found["answers"]] == ["added", "removed", "removed", "removed"]
     assert "Arestas" in bn("diff", "old.bn", "new.bn", "--locale", "pt-BR")[1]
 
 
@@ -128,3 +129,39 @@ def test_as_a_git_difftool(write):
     write("# not yet committed", "models/garden.bn")
     out = git("difftool", "-y", "-x", f"'{sys.executable}' -m bnspec diff", "HEAD~", "HEAD")
     assert all(words in out for words in ("models/garden.bn", "-0.25", "New", "added"))
+
+
+def changes(found):
+    return [(answer["question"], answer["change"]) for answer in found["answers"]]
+
+
+def test_named_graphs_and_asserts_are_listed_when_they_differ(write, bn):
+    old = "graph g { A -> B }\ngraph h { A -> B }\nlet p = 1\nassert p = 1\nassert p > 0\nassert p < 9"
+    new = old.replace("g { A -> B }", "g { B -> A }").replace("let p = 1", "let p = 2").replace("assert p < 9", "")
+    found = json.loads(bn("diff", write(old, "old.bn"), write(new, "new.bn"), "--format", "json")[1])
+    assert changes(found) == [("assert p = 1", "changed"), ("graph g", "changed"), ("assert p < 9", "removed")]
+
+
+def test_the_rows_of_a_renamed_state_are_shown(write, bn):
+    old = "var S: a, b\nvar T\ncpt S = 0.5, 0.5\ncpt T | S {\n a: 0.5\n b: 0.75\n}"
+    new = old.replace("b", "c").replace("0.75", "0.25")
+    found = json.loads(bn("diff", write(old, "old.bn"), write(new, "new.bn"), "--format", "json")[1])
+    assert {(e["state"], *e["given"].values()): (e["old"], e["new"]) for e in found["entries"]} == {
+        ("b",): (0.5, 0),
+        ("c",): (0, 0.5),
+        ("true", "b"): (0.75, None),
+        ("false", "b"): (0.25, None),
+        ("true", "c"): (None, 0.25),
+        ("false", "c"): (None, 0.75),
+    }
+
+
+def test_the_order_of_a_large_noisy_or_is_no_change(write, bn):
+    def model(order, name, leak=0.01):
+        parents, weights = (", ".join(form.format(n) for n in order) for form in ("X{}", "0.{}"))
+        priors = "".join(f"cpt X{n} = 0.5, 0.5\n" for n in order)
+        return write(f"var Y, {parents}\n{priors}cpt Y | {parents} = noisy_or({weights}, leak: {leak})", name)
+
+    old = model(range(1, 41), "old.bn")
+    assert bn("diff", old, model(range(40, 0, -1), "new.bn"), "--exit-code")[0] == 0
+    assert bn("diff", old, model(range(1, 41), "new.bn", leak=0.02), "--exit-code")[0] == 1

@@ -168,3 +168,32 @@ def test_moodle_questions_follow_the_format(write, bn):
             f.get("name") for f in part.findall("file")
         ]
     assert first.find("questiontext/file").get("encoding") == "base64"
+
+
+def sheet_of(text, write, bn):
+    assert bn("exam", write(text), "-o", "out") == (0, "", "")
+    return " ".join(Path("out/sheet-001.txt").read_text("utf-8").split())
+
+
+def test_a_sheet_gives_what_a_network_is_fitted_from_and_not_its_tables(write, bn):
+    text = "var A, B\nedge A -> B\ndata d {\n{A, B}\n{A, B}\n{A, B}\n{A}\n{B}\n{}\n}\nfit from d { prior: 0 }\n"
+    sheet = sheet_of(text + "ask P(B | A) { digits: 2 }", write, bn)
+    assert "relative frequencies" in sheet
+    assert "A, B" in sheet
+    assert "(2 decimal places)" in sheet
+    assert "0.75" not in sheet
+    assert key()[0]["answer"] == "0.75"
+
+
+def test_a_sheet_gives_the_graph_of_a_filter_and_the_level_of_a_test(write, bn):
+    text = """var A, B\nedge A -> B\ndata d {\n 30 * {A, B}\n 10 * {A}\n 10 * {B}\n 30 * {}\n}
+    mine m from d {\n min_support: 10%\n min_confidence: 50%\n}\nfilter f from m { graph: network }
+    ask rules() in f\nask independent(A, B, test: chi2, alpha: 0.05) in d"""
+    sheet = sheet_of(text, write, bn)
+    assert "against this graph. Edges: A → B." in sheet
+    assert "Use the chi-squared test at a level of 5%." in sheet
+
+
+def test_data_that_a_sheet_cannot_list_is_reported(write, bn):
+    write("".join(f"a,i{n}\n" for n in range(99)), "d.csv")
+    assert "W702" in bn("exam", write('data d = baskets("d.csv")\nask count(a) in d'), "-o", "out")[2]

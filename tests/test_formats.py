@@ -338,3 +338,45 @@ def test_plain_runs_mean_what_the_parser_would_make_of_them(short, write, monkey
         damaged, place = list(tokens), rng.randrange(len(tokens))
         damaged[place : place + rng.randint(0, 2)] = rng.choice([[], [rng.choice(tokens)], ["else"], ["1."], ["07"]])
         text = "".join(damaged)
+
+
+def test_an_address_in_a_property_is_no_comment(write):
+    text = "variable A { type discrete [2] {y, n}; }\nprobability (A) { property url = x://y.z; table 0.25 0.75; }"
+    assert bnspec.load(write(text, "a.bif")).network.posterior("A") == {"y": 0.25, "n": 0.75}
+
+
+def test_a_missing_netica_row_is_not_taken_for_omitted_states(write, bn):
+    text = """bnet n { node A { states = (a, b); probs = (0.5); };
+    node B { states = (y, n); parents = (A); probs = (ROWS); }; };"""
+    short = write(text.replace("ROWS", "(0.25), (0.75)"), "short.dne")
+    assert bnspec.load(short).network.posterior("B", {"A": "b"}) == {"y": 0.75, "n": 0.25}
+    assert "has 2 numbers, and needs 4" in bn("check", write(text.replace("ROWS", "(0.25, 0.75)"), "cut.dne"))[1]
+
+
+def test_hugin_intervals_without_quotes_and_a_repeated_table(write, bn):
+    text = "net {} node A { states = ([0;0.5[ [0.5;1] ); } potential (A) { data = (-1e-17 1); }"
+    assert bnspec.load(write(text, "a.net")).network.posterior("A") == {"[0;0.5[": 0, "[0.5;1]": 1}
+    assert "`data` is given twice" in bn("check", write(text.replace("1); }", "1); data = (1 0); }"), "b.net"))[1]
+
+
+def test_xml_in_utf_16_with_spelt_out_line_ends(write):
+    text = """<?xml version="1.0" encoding="UTF-16"?><BIF><NETWORK>
+    <VARIABLE><NAME>Pão</NAME><OUTCOME>y</OUTCOME><OUTCOME>n</OUTCOME></VARIABLE>
+    <DEFINITION><FOR>Pão</FOR><TABLE>0.25&#13;
+    0.75</TABLE></DEFINITION></NETWORK></BIF>"""
+    assert bnspec.load(write(text.encode("utf-16"), "a.xml")).network.posterior("Pão") == {"y": 0.25, "n": 0.75}
+
+
+def test_dagitty_marks_with_values_and_a_node_confounded_with_itself(write, bn):
+    network = bnspec.load(write("dag { A [latent=false] B [latent] A -> B }", "a.dagitty")).network
+    assert network.annotations.hidden == {"B"}
+    assert "joins `A` to itself" in bn("check", write("dag { A <-> A }", "b.dagitty"))[1]
+
+
+def test_one_allowed_folder_is_not_a_list_of_letters(write, tmp_path, monkeypatch):
+    write("var A", "outside/a.bn")
+    spec = tmp_path / write('use "../outside/a.bn"', "inside/model.bn")
+    monkeypatch.chdir(spec.parent)
+    assert list(bnspec.load(spec, allow_read=str(tmp_path / "outside")).network.states) == ["A"]
+    with pytest.raises(bnspec.SpecError):
+        bnspec.load(spec, allow_read=str(tmp_path / "elsewhere"))

@@ -144,3 +144,10 @@ def test_a_fault_in_the_formatter_never_reaches_the_file(fault, write, bn, monke
     path = write("cpt  A = 0.5 # half")
     assert "E126" in bn("fmt", path)[2]
     assert path.read_text() == "cpt  A = 0.5 # half"
+
+
+def test_tabs_show_in_a_diff_and_a_byte_order_mark_stays(write, bn, tmp_path):
+    path = write(b"\xef\xbb\xbfvar\tA\n")
+    assert bn("fmt", "--diff", path)[1].splitlines()[-2:] == ["-var\tA", "+var A"]
+    bn("fmt", path)
+    assert (tmp_path / path).read_bytes() == b"\xef\xbb\xbfvar A\n"

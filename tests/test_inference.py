@@ -219,3 +219,28 @@ def test_a_network_that_has_answered_can_be_sent_to_another_process(load):
     network = load(RandomNetwork(random.Random(1), 12).text).network
     marginals = network.marginals()
     assert pickle.loads(pickle.dumps(network)).marginals() == marginals
+
+
+@pytest.mark.parametrize("question", ["P(SEEN)", "confidence(SEEN => H)", "P(H, SEEN) / P(SEEN)"])
+def test_an_event_too_unlikely_for_a_float_is_not_called_impossible(question, write, bn):
+    names = [f"C{n}" for n in range(400)]
+    tables = "".join(f"cpt {name} | H {{\n true: 0.1\n false: 0.11\n}}\n" for name in names)
+    model = write(f"var H, {', '.join(names)}\ncpt H = 0.5, 0.5\n{tables}")
+    seen = f"({' and '.join(names)})"
+    assert "too small to compute with" in bn("ask", model, question.replace("SEEN", seen))[2]
+    spec = bnspec.load(model)
+    assert spec.ask(f"P({seen} and not C0)").value == 0
+    assert spec.ask(f"P(H | {seen})").value == pytest.approx(1 / (1 + 1.1**400), rel=1e-9, abs=0)
+
+
+def test_variables_with_one_state_take_no_part_in_a_search(write):
+    names = [f"X{n}" for n in range(70)]
+    tables = "".join(f"cpt {name} = 1\n" for name in names)
+    spec = bnspec.load(write(f"var {', '.join(names)}: only\nvar Y\n{tables}cpt Y = 0.7, 0.3"))
+    assert len(spec.ask("mpe()").value) == 71
+    assert spec.ask("map(X0) = {X0 = only} and map(Y, X1) = {Y, X1 = only}").value is True
+
+
+def test_python_truths_name_states_spelt_the_same(write):
+    network = bnspec.load(write('var A: "True", "False"\ncpt A = 0.5, 0.5')).network
+    assert network.posterior("A", {"A": False}) == {"True": 0, "False": 1}

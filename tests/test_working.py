@@ -88,7 +88,9 @@ def test_every_step_of_a_probability_is_true(method, seed, load):
         for formula in equations:
             assert len(set(values_in(formula, worlds))) <= 1, (question, formula)
         results = [f.terms[-1].value for f in equations if isinstance(f.terms[-1], formulas.Outcome)]
-        assert results == (list(answer.value.values()) if isinstance(answer.value, dict) else [answer.value]), question
+        expected = list(answer.value.values()) if isinstance(answer.value, dict) else [answer.value]
+        # An intervention's results are found in the cut graph, and then restated with `do`.
+        assert results == expected * (2 if do else 1), question
         for row in (row for block in steps if isinstance(block, Table) for row in block.rows):
             assert len({evaluate(cell.term, worlds) for cell in row if isinstance(cell, Worked)}) == 1, question
         for locale in ("en", "pt-BR"):
@@ -159,3 +161,17 @@ def test_every_phrase_that_the_code_names_is_in_the_locale():
     named = set(re.findall(r'(?:Sentence|say)\(\s*"(\w+)"[,)]', source))
     assert len(named) > 150
     assert named <= set(re.findall(r"(?m)^(\w+) =", (FOLDER / "en.toml").read_text("utf-8")))
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("P(B | do(A))", "P(B | do(A)) = 0.65"),
+        ("confidence(A => B | C)", "Among the cases with C: Of the cases with A, 90.0% also have B."),
+        ("adjustment(C, B)", "No back-door path joins them."),
+    ],
+)
+def test_the_working_keeps_the_terms_of_the_question(question, words, write, bn):
+    rows = "true, true: 0.9\ntrue, false: 0.4\nelse: 0.2"
+    model = write(f"var A, B, C\ncpt A = 0.5, 0.5\ncpt C = 0.5, 0.5\ncpt B | A, C {{\n{rows}\n}}")
+    assert words in " ".join(bn("ask", model, question, "--steps")[1].split()).replace("13/20 = ", "")

@@ -9,7 +9,7 @@ import numpy as np
 
 from bnspec.compiler.operators import same
 from bnspec.graphs.equivalence import equivalent
-from bnspec.inference.chains import MAX_TABLE_CELLS, Chain
+from bnspec.inference.chains import MAX_TABLE_CELLS, Chain, NoisyMax
 from bnspec.inference.factors import Array, aligned
 from bnspec.inference.network import Network
 from bnspec.model.answers import Answer, Report
@@ -37,10 +37,12 @@ class EdgeChange(NamedTuple):
 
 
 class EntryChange(NamedTuple):
+    """A side is None where that model lacks one of the `given` states. An outcome that it lacks has probability 0."""
+
     outcome: State
     given: Sequence[State]
-    old: float
-    new: float
+    old: float | None
+    new: float | None
 
 
 class AnswerChange(NamedTuple):
@@ -50,6 +52,14 @@ class AnswerChange(NamedTuple):
     change: str
     old: Any = None
     new: Any = None
+
+
+class Version(NamedTuple):
+    """`stated` are a model's asserts and named graphs, which are listed only if they differ."""
+
+    network: Network
+    report: Report
+    stated: Report
 
 
 class Differences(NamedTuple):
@@ -69,7 +79,8 @@ class Differences(NamedTuple):
         return bool(self.entry_count or kinds - {"reordered", "unchanged"})
 
 
-def differences(old: Network, new: Network, before: Report, after: Report, most: int) -> Differences:
+def differences(before: Version, after: Version, most: int) -> Differences:
+    old, new = before.network, after.network
     shared = [name for name in new.states if name in old.states]
     variables = [VariableChange(name, "removed", old=its) for name, its in old.states.items() if name not in new.states]
     variables += (VariableChange(name, "added", new=its) for name, its in new.states.items() if name not in old.states)
@@ -81,15 +92,16 @@ def differences(old: Network, new: Network, before: Report, after: Report, most:
             count += compared[1]
         elif not _is_same_rule(name, old, new):
             variables.append(VariableChange(name, "rule"))
-    entries.sort(key=lambda entry: -round(abs(entry.new - entry.old), 12))
+    entries.sort(key=lambda entry: -round(abs((entry.new or 0) - (entry.old or 0)), 12))
     is_equivalent = equivalent(old.dag, new.dag) if len(shared) == len(old.states) == len(new.states) else None
+    stated = _answer_changes(before.stated, after.stated)
     return Differences(
         variables,
         list(_edge_changes(old, new)),
         is_equivalent,
         entries[:most],
         count,
-        list(_answer_changes(before, after)),
+        [*_answer_changes(before.report, after.report), *(c for c in stated if c.change != "unchanged")],
     )
 
 
@@ -112,38 +124,56 @@ def _edge_changes(old: Network, new: Network) -> Iterator[EdgeChange]:
 
 
 def _entry_changes(name: str, old: Network, new: Network, most: int) -> tuple[list[EntryChange], int] | None:
-    """Compare P(name | the parents of either) over the states that both have, unless that is too many cells."""
+    """Compare P(name | the parents of either) over the states of either, unless that is too many cells."""
     family = [*dict.fromkeys([*new.dag.parents[name], *old.dag.parents[name]]), name]
-    states = {v: [s for s in new.states.get(v) or old.states[v] if s in old.states.get(v, [s])] for v in family}
+    states = {v: list(dict.fromkeys([*new.states.get(v, ()), *old.states.get(v, ())])) for v in family}
     sizes = [prod(len(network.states[v]) for v in (*network.dag.parents[name], name)) for network in (old, new)]
     if max(prod(map(len, states.values())), *sizes) > MAX_TABLE_CELLS or len(family) > 32:
         return None
 
     def table(network: Network) -> Array:
         own = [*network.dag.parents[name], name]
-        places = [np.array([network.states[v].index(state) for state in states[v]], int) for v in own]
-        return aligned((own, network.table(name).astype(float)[np.ix_(*places)]), family)
+        values = network.table(name).astype(float)
+        for axis, variable in reversed(list(enumerate(own))):
+            known = {state: index for index, state in enumerate(network.states[variable])}
+            lacking = np.full_like(values.take([0], axis), 0 if variable == name else np.nan)
+            values = np.concatenate([values, lacking], axis).take([known.get(s, -1) for s in states[variable]], axis)
+        return aligned((own, values), family)
 
     before, after = np.broadcast_arrays(table(old), table(new))
-    change = abs(after - before).ravel()
-    changed = np.flatnonzero(change > _NOISE * np.maximum(before, after).ravel())
+    change = abs(np.nan_to_num(after) - np.nan_to_num(before)).ravel()
+    changed = np.flatnonzero(change > _NOISE * np.fmax(before, after).ravel())
     entries = []
     for place in zip(
         *np.unravel_index(changed[np.argsort(-change[changed].round(12), kind="stable")[:most]], before.shape),
         strict=True,
     ):
         *given, outcome = (State(v, states[v][index]) for v, index in zip(family, place, strict=True))
-        entries.append(EntryChange(outcome, given, float(before[place]), float(after[place])))
+        was, now = (None if np.isnan(side[place]) else float(side[place]) for side in (before, after))
+        entries.append(EntryChange(outcome, given, was, now))
     return entries, len(changed)
 
 
 def _is_same_rule(name: str, old: Network, new: Network) -> bool:
     """Tables too large to compare are the same if they are built from the same links."""
     one, other = old.tables[name], new.tables[name]
+    if isinstance(one, NoisyMax) and isinstance(other, NoisyMax):
+        return _by_cause(one, old) == _by_cause(other, new)
     if not (isinstance(one, Chain) and isinstance(other, Chain)) or len(one.links) != len(other.links):
         return False
     pairs = zip(one.links, other.links, strict=True)
     return all(a.variables == b.variables and np.array_equal(a.values, b.values) for a, b in pairs)
+
+
+def _by_cause(gate: NoisyMax, network: Network) -> object:
+    *parents, child = gate.family
+    step = -1 if gate.reverse else 1
+    effects = {
+        State(parent, state): row[::step]
+        for parent, effect in zip(parents, gate.effects, strict=True)
+        for state, row in zip(network.states[parent], effect.astype(float).tolist(), strict=True)
+    }
+    return network.states[child][::step], gate.leak.astype(float).tolist()[::step], effects
 
 
 def _answer_changes(before: Report, after: Report) -> Iterator[AnswerChange]:

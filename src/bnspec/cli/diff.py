@@ -15,13 +15,14 @@ from bnspec.compiler.operators import same
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
 from bnspec.diagnostics import Source, each
-from bnspec.differences import AnswerChange, Differences, differences
+from bnspec.differences import AnswerChange, Differences, Version, differences
 from bnspec.emit.json_output import diagnostic_json, value_json
-from bnspec.inference.network import Network
-from bnspec.model.answers import Block, Change, Items, Joined, Report, Section, Sentence, Table, Text, Worked
+from bnspec.model.answers import Answer, Block, Change, Items, Joined, Report, Section, Sentence, Table, Text, Worked
 from bnspec.model.events import having
 from bnspec.model.formulas import Approximately
-from bnspec.model.values import Number
+from bnspec.model.values import Number, OrderedSet
+from bnspec.questions.signature import Subject
+from bnspec.syntax.parser import on_one_line
 from bnspec.working.problem import chance
 
 _BLANK = Text("")
@@ -30,9 +31,9 @@ _BLANK = Text("")
 def diff(options: Namespace) -> int:
     findings, found = Findings(options.new), None
     with showing_progress(), findings, located(start_of(options.new)):
-        (old, before), (new, after) = each(lambda path: _evaluated(path, options, findings), (options.old, options.new))
+        old, new = each(lambda path: _evaluated(path, options, findings), (options.old, options.new))
         findings.raise_any()
-        found = differences(old, new, before, after, options.top or sys.maxsize * (options.format == "json") or 20)
+        found = differences(old, new, options.top or sys.maxsize * (options.format == "json") or 20)
     if options.format == "json":
         document = {
             "diagnostics": list(map(diagnostic_json, findings.in_order())),
@@ -56,7 +57,7 @@ def _home(options: Namespace) -> Path | None:
     return home
 
 
-def _evaluated(path: Path, options: Namespace, findings: Findings) -> tuple[Network, Report]:
+def _evaluated(path: Path, options: Namespace, findings: Findings) -> Version:
     """A false assert is what a change often leads to, so it does not stop the comparison."""
     is_absent = str(path) in (os.devnull, "/dev/null")
     source = Source(str(path), "") if is_absent else read_source(path)
@@ -64,7 +65,12 @@ def _evaluated(path: Path, options: Namespace, findings: Findings) -> tuple[Netw
     spec = next(compile_variants(home, options.allow_read, options.normalize, source=source))
     outcome = spec.run(None)
     findings.add(*(found for found in outcome.diagnostics if found.severity == "error" and found.code != "E401"))
-    return spec.network, outcome.report
+    stated = [Answer(f"assert {on_one_line(check.statement.condition.span)}", check.passed) for check in outcome.checks]
+    findings.raise_any()
+    for name, scope in spec.unit.environment.scopes.items():
+        if scope.kind is Subject.GRAPH:
+            stated.append(Answer(f"graph {name}", OrderedSet([*spec[name].states, *spec[name].edges()])))
+    return Version(spec.network, outcome.report, Report("", "en", answers=stated))
 
 
 def _as_json(found: Differences) -> dict[str, Any]:
@@ -148,5 +154,7 @@ def _brief(value: Any) -> object:
     return Text("…") if is_long else Approximately(value) if _is_number(value) else value
 
 
-def _moved(old: Number, new: Number) -> list[object]:
+def _moved(old: Number | None, new: Number | None) -> list[object]:
+    if old is None or new is None:
+        return [*(_BLANK if side is None else Approximately(side) for side in (old, new)), _BLANK]
     return [Approximately(old), Approximately(new), Change(new - old)]

@@ -3,6 +3,7 @@
 import difflib
 import sys
 from argparse import Namespace
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from bnspec.cli.listing import files_in, show, start_of
@@ -34,15 +35,17 @@ def _format(path: Path, options: Namespace) -> bool:
         return False
     if options.diff:
         before, after = (
-            [terminal(line.expandtabs(4)) for line in its.removesuffix("\n").split("\n")]
+            ["\t".join(map(terminal, line.split("\t"))) for line in its.removesuffix("\n").split("\n")]
             for its in (source.text, result)
         )
         changes = list(difflib.unified_diff(before, after, name, name, lineterm=""))
-        print("\n".join(changes) or f"{name}: only tabs or the last line break would change")
+        print("\n".join(changes) or f"{name}: only the last line break would change")
     elif options.check:
         print(f"would reformat {name}")
     else:
         # git checks a file out with the line ends of the platform, and that is no matter of layout.
-        write_file(path, result.replace("\n", "\r\n") if b"\r\n" in path.read_bytes() else result)
+        raw = path.read_bytes()
+        mark = "\ufeff" * raw.startswith(BOM_UTF8)
+        write_file(path, mark + (result.replace("\n", "\r\n") if b"\r\n" in raw else result))
         print(f"reformatted {name}")
     return True

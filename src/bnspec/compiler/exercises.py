@@ -52,7 +52,10 @@ def parts_of(
     scopes = list(dict.fromkeys(scope for _, _, evaluator, _ in asked for scope, _ in evaluator.needs))
     added: list[Block] = []
     for place, answer, evaluator, question in asked:
-        parts[place] = replace(answer, prompt=answer.prompt or _worded(question, evaluator, scopes))
+        prompt = answer.prompt or _worded(question, evaluator, scopes)
+        if answer.view.digits is not None:
+            prompt = Sentence("prompt_digits", prompt=prompt, count=answer.view.digits)
+        parts[place] = replace(answer, prompt=prompt)
         with problems, located(question.span):
             blocks = [block for scope, name in evaluator.needs for block in shown.needed(scope, name)]
             if any(isinstance(block, Sentence) and block.key == "data_too_large" for block in blocks):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bnspec.compiler.sources import read_source
 from bnspec.diagnostics import Diagnostic, Source, Span, SpecError, text
 
-_SILENCER = re.compile(r"#.*?\b(?:bn: *ignore|noqa:)((?:[\s,\[]*W\d+)+)")
+_SILENCER = re.compile(r"#.*?\b(?:bn: *ignore|noqa:)((?:[\s,\[]*W\d+)+)", re.IGNORECASE)
 _TABLE = re.compile(r"^[^#\n]*\bbnspec\b", re.MULTILINE)
 
 
@@ -35,7 +35,7 @@ def unsilenced(diagnostics: Iterable[Diagnostic], settings: Settings) -> list[Di
 def _is_silenced(warning: Diagnostic) -> bool:
     span = warning.span
     silencer = _SILENCER.search(span.source.lines[span.line - 1]) if span else None
-    return silencer is not None and warning.code in re.findall(r"W\d+", silencer[1])
+    return silencer is not None and warning.code in re.findall(r"W\d+", silencer[1].upper())
 
 
 @lru_cache

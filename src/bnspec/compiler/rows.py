@@ -92,6 +92,8 @@ class RowReader:
         return [Fraction(repr(value)) for value in values] if self._exact else values
 
     def _summing_to_one(self, values: list[Any], span: Span, imported: bool, is_counts: bool = False) -> list[Any]:
+        # A program that works the last entry out by subtraction can leave it a hair below 0.
+        values = [0 * abs(value) if -_ROUNDING < value < 0 else value for value in values] if imported else values
         total = sum(values)
         if min(values) < 0:
             raise SpecError(tables.out_of_range(span, float(min(values))))

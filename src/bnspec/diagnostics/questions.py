@@ -153,5 +153,9 @@ def too_large(span: Span | None, what: str, size: int | None, limit: int, hint: 
           limit: 3
         }
     """
-    need = f"more than {limit:,} {what}" if size is None else f"{size:,} {what}, and the limit is {limit:,}"
+    need = (
+        f"more than {limit:,} {what}"
+        if size is None or size > 10**18
+        else f"{size:,} {what}, and the limit is {limit:,}"
+    )
     return Diagnostic("E411", f"this needs {need}", hint, span)

@@ -126,6 +126,7 @@ def _environment() -> ImmutableSandboxedEnvironment:
         "markdown_line": escaping.markdown_line,
         "string_literal": escaping.string_literal,
         "latex_columns": typesetting.latex_columns,
+        "is_long": typesetting.is_long,
         "is_portable": typesetting.is_portable,
         "base64": typesetting.base64,
     }

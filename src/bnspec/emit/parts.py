@@ -31,6 +31,8 @@ from bnspec.model.answers import (
 from bnspec.model.formulas import Formula
 
 Part = dict[str, Any]
+# These captions say which graph is meant. The others speak of the drawing, so they go where it does.
+_TITLES = ("figure_named", "figure_member", "figure_cpdag", "figure_before", "figure_after")
 
 
 class Medium(NamedTuple):
@@ -138,7 +140,9 @@ class Presenter:
             return {"kind": "formula", "lines": typeset, "plain": _plain_lines(plain)}
         caption = wording.write(block.caption) if block.caption else ""
         found = drawing(block, wording, self._medium.draws)
-        return {"kind": "figure", "caption": caption, "in_words": _in_words(block, wording), **found}
+        is_titled = not self._medium.draws and isinstance(block.caption, Sentence) and block.caption.key in _TITLES
+        in_words = [caption] * is_titled + _in_words(block, wording)
+        return {"kind": "figure", "caption": caption, "in_words": in_words, **found}
 
     def _section(self, section: Section) -> Part:
         name = self._medium.style.escape(section.name)

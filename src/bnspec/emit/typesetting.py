@@ -17,6 +17,7 @@ _SMALL_DIGIT = re.compile(r"<(super|sub)> 003([0-9])$")
 _GREEK = re.compile(r"GREEK SMALL LETTER (?!OMICRON|LAMDA)([A-Z]+)$")
 # About as many characters as fit across the page, in the size that tables have.
 _PAGE = 100
+_MOST_LINES = 20
 
 
 def with_characters_declared(document: str) -> str:
@@ -33,23 +34,46 @@ def with_characters_declared(document: str) -> str:
     return document.replace(f"\n{_CHARACTERS}\n", "".join(f"\n{line}" for line in lines) + "\n", 1)
 
 
-def latex_columns(part: Mapping[str, Any], is_long: bool) -> str:
+def _latex_texts(part: Mapping[str, Any]) -> list[list[str]]:
+    """Return each column's title and cells, without their markup."""
+    rows = [[column["title"] for column in part["columns"]], *(row["cells"] for row in part["rows"])]
+    return [[re.sub(r"\\[a-z]+|[{}\\]", "", cell) for cell in column] for column in zip(*rows, strict=True)]
+
+
+def _latex_widths(part: Mapping[str, Any]) -> tuple[list[int], list[int]]:
+    """Return each column's share of the width, and the characters that its longest word needs."""
+    texts = _latex_texts(part)
+    widths = [max(map(len, column)) + 2 for column in texts]
+    least = [max(map(len, " ".join(column).split(" "))) + 2 for column in texts]
+    if sum(widths) > _PAGE:
+        pairs = zip(widths, part["columns"], strict=True)
+        widths = [min(n, 13) if n <= 18 or column["numeric"] else round(6 + n**0.8) for n, column in pairs]
+    return list(map(max, widths, least)), least
+
+
+def is_long(part: Mapping[str, Any]) -> bool:
+    """Does the table have so many lines, with its cells wrapped, that it must be able to break across pages?"""
+    widths, _ = _latex_widths(part)
+    rooms = [width * _PAGE / sum(widths) for width in widths]
+    _, *rows = zip(*_latex_texts(part), strict=True)
+    return sum(max(1 + len(cell) // room for cell, room in zip(row, rooms, strict=True)) for row in rows) > _MOST_LINES
+
+
+def latex_columns(part: Mapping[str, Any], breaks: bool) -> str:
     """In a table that is too wide, the columns of text share what the numbers leave, and wrap.
 
-    A long table has its widths set too, so that its header lines up after a single run of LaTeX.
+    One that `breaks` has its widths set too, so that its header lines up after a single run of LaTeX.
     """
-    columns = part["columns"]
-    widths = [
-        max(len(re.sub(r"\\[a-z]+|[{}\\]", "", cell)) for cell in [column["title"], *cells]) + 2
-        for column, cells in zip(columns, zip(*(row["cells"] for row in part["rows"]), strict=True), strict=True)
-    ]
-    if sum(widths) <= _PAGE and not is_long:
+    columns, (widths, least) = part["columns"], _latex_widths(part)
+    if not breaks and sum(max(map(len, column)) + 2 for column in _latex_texts(part)) <= _PAGE:
         return "".join("r" if column["numeric"] else "l" for column in columns)
-    if sum(widths) > _PAGE:
-        widths = [
-            min(n, 13) if n <= 18 or c["numeric"] else round(6 + n**0.8) for n, c in zip(widths, columns, strict=True)
-        ]
-    scale = 0.98 * min(1 / sum(widths), 1.2 / _PAGE) if is_long else 0.98 / sum(widths)
+    if sum(least) < _PAGE < sum(widths):
+        spare = (_PAGE - sum(least)) / (sum(widths) - sum(least))
+        widths = [round(word + (n - word) * spare) for n, word in zip(widths, least, strict=True)]
+    elif sum(least) >= _PAGE:
+        widths = least
+    # Only a table in one piece can be set wider than the page and then shrunk to fit.
+    scale = 0.98 * min(1 / sum(widths), 1.2 / _PAGE) if breaks else 0.98 / min(sum(widths), _PAGE)
     return "".join(f"{'R' if c['numeric'] else 'L'}{{{n * scale:.3f}}}" for n, c in zip(widths, columns, strict=True))
 
 

@@ -24,7 +24,11 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
         if getattr(block, "data", "attribute") == "attribute":
             continue
         *head, attributes = block.children
-        values = {str(key): span_of(source, value) for key, value in (a.children for a in attributes.children)}
+        values: dict[str, Span] = {}
+        for key, value in (attribute.children for attribute in attributes.children):
+            if key in values and key in ("data", "states"):
+                problems.add(text.malformed(span_of(source, key), f"`{key}` is given twice", "keep one of them"))
+            values[str(key)] = span_of(source, value)
         if block.data == "net":
             found.title(_text(values, "name") or _text(values, "label"))
         elif block.data == "potential":

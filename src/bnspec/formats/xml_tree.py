@@ -15,7 +15,7 @@ from bnspec.syntax import tree
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>", re.IGNORECASE)
 _TAG = re.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _ENTITY = re.compile(r"&(?!#|(?:lt|gt|amp|quot|apos);)")
-_NOT_TEXT = r"<!--(?s:.*?)-->|<!\[CDATA\[|\]\]>"
+_NOT_TEXT = r"&#(?:9|10|13|32|x0*[9aAdD]|x20);|<!--(?s:.*?)-->|<!\[CDATA\[|\]\]>"
 _WORD = re.compile(r"\S+")
 # What XML can hold as an element's text, without a reader trimming it.
 TRIMMED_TEXT = r"(?!\s)[^\x00-\x1f\ufffe\uffff]+(?<!\s)"

@@ -33,7 +33,7 @@ class Filtering(Displayed):
     """`drawn` is the user's own graph, if there is one. Raises `UnknownNameError` and `ContradictionError`."""
 
     def __init__(self, mining: Mining, options: "FilterOptions", drawn: Network | None = None) -> None:
-        self.mining, self.options = mining, options
+        self.mining, self.options, self.drawn = mining, options, drawn
         self.data = data = mining.data
         rules = mining.rules
         self.sized = data.layout in BASKET_LAYOUTS if options.adjust_size is None else options.adjust_size

@@ -40,8 +40,16 @@ def levels(asked: Asked, view: View) -> Iterator[Block]:
     mining, size = asked.request.subject, next(iter(asked.arguments), None)
     if view.is_first((mining, size)):
         yield from apriori(mining, size)
+        yield from selection(mining) if asked.name == "itemsets" else ()
     else:
         yield Sentence("worked_above")
+
+
+def selection(mining: "Mining") -> Iterator[Block]:
+    """Say why some frequent itemsets are not in the answer."""
+    options = mining.options
+    yield from [Sentence(f"keep_{options.keep}")] * (options.keep != "all")
+    yield from [Sentence("keep_min_size", size=options.min_size)] * (options.min_size > 1)
 
 
 def itemset(mining: "Mining", numbers: Sequence[int]) -> object:
@@ -81,8 +89,6 @@ def apriori(mining: "Mining", only: int | None = None) -> Iterator[Block]:
             break
     if only is None:
         yield _savings(counted, len(data.items))
-        yield from [Sentence(f"keep_{options.keep}")] * (options.keep != "all")
-        yield from [Sentence("keep_min_size", size=options.min_size)] * (options.min_size > 1)
 
 
 def threshold(mining: "Mining") -> Sentence:

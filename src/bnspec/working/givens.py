@@ -9,7 +9,7 @@ from bnspec.inference.chains import Condition, NoisyMax
 from bnspec.inference.network import Network
 from bnspec.model.answers import Block, Items, Joined, Sentence, StateName, Table, Text, Threshold, Worked
 from bnspec.model.errors import TooLargeError
-from bnspec.model.events import Is, conjuncts
+from bnspec.model.events import CERTAIN, Is, conjuncts
 from bnspec.model.values import TRUE, Edge, Number, is_boolean
 from bnspec.questions.signature import Asked, Subject
 from bnspec.working.figures import figure, network_figure
@@ -115,6 +115,11 @@ def mining_settings(mining: "Mining") -> Iterator[Block]:
 def filter_settings(filtering: "Filtering") -> Iterator[Block]:
     options = filtering.options
     yield Sentence("given_filter", alpha=Threshold(options.alpha), effect=options.min_effect)
+    if filtering.drawn:
+        yield Sentence("given_graph")
+        yield from graph(filtering.drawn)
+    else:
+        yield Sentence(f"given_method_{options.method}", score=Text({"bic": "BIC", "bdeu": "BDeu"}[options.score]))
     if options.context:
         yield Sentence("context_columns", names=Items(options.context))
     if options.order:
@@ -126,6 +131,20 @@ def filter_settings(filtering: "Filtering") -> Iterator[Block]:
 
 def prompt(asked: Asked | None, term: object, value: object) -> Sentence:
     """Word a question from its call or, where there is no better way, from its formula."""
+    question = _question(asked, term, value)
+    if asked and (test := getattr(options := asked.request.options, "test", None)):
+        return Sentence(f"prompt_test_{test}", prompt=question, alpha=Threshold(options.alpha))
+    return question
+
+
+def _question(asked: Asked | None, term: object, value: object) -> Sentence:
+    if asked and asked.name in ("mpe", "marginals", "map"):
+        event, settings, _ = asked.arguments[0] if asked.arguments and asked.name != "map" else asked.request.given
+        if not settings:
+            names = Items(asked.arguments[0] if asked.name == "map" else [])
+            return Sentence(f"prompt_{asked.name}" + "_given" * (event != CERTAIN), x=names, given=Worked(event))
+    if asked and asked.name == "consistent":
+        return Sentence("prompt_consistent")
     if asked and asked.name in _WORDED and asked.on is not Subject.FILTER:
         sides = dict(zip("xy", map(Items, asked.arguments), strict=False))
         event, _, variables = asked.request.given

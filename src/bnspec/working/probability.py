@@ -1,6 +1,7 @@
 """The working of a probability: which method suits, and what all the methods share."""
 
 from collections.abc import Generator, Iterator
+from typing import Any
 
 from bnspec.data.counting import joint_counts
 from bnspec.inference.chains import Chain
@@ -38,6 +39,19 @@ def on_a_network(asked: Asked, view: View) -> Iterator[Block]:
         yield from by_enumeration(problem)
     else:
         yield from by_elimination(problem, request.order)
+    if request.given.do:
+        conditions = [Apply("do", list(conjuncts(having(request.given.do)))), *conjuncts(request.given.event)]
+        yield Sentence("uncut")
+        for case, value in _cases(asked)[: view.rows]:
+            yield equation(Apply("P", list(conjuncts(case)), conditions), Outcome(value))
+
+
+def _cases(asked: Asked) -> list[tuple[Event, Any]]:
+    """Return each event whose probability is asked, with its answer."""
+    (target,) = asked.arguments
+    if isinstance(target, str):
+        return [(Is(target, (state,)), value) for state, value in asked.value.items()]
+    return [(target, asked.value)]
 
 
 def intervened(network: Network, conditions: Conditions) -> Generator[Block, None, tuple[Network, Event]]:
@@ -64,10 +78,9 @@ def on_data(asked: Asked, view: View) -> Iterator[Block]:
     (target,), given = asked.arguments, asked.request.given.event
     data = asked.request.subject
     table, left_out = joint_counts(data, [target], given)
-    cases = [Is(target, (state,)) for state in data.states[target]] if isinstance(target, str) else [target]
-    values = list(asked.value.values()) if isinstance(target, str) else [asked.value]
+    cases = _cases(asked)
     yield Sentence("by_counting" + "_given" * (given != CERTAIN))
-    for case, count, value in zip(cases[: view.rows], table.tolist(), values, strict=False):
+    for (case, value), count in zip(cases[: view.rows], table.tolist(), strict=False):
         head = (
             Apply(Sentence("name_support"), list(conjuncts(case)))
             if asked.name == "support" and given == CERTAIN

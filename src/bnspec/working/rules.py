@@ -12,6 +12,7 @@ from bnspec.model.measures import MEASURES, Cells
 from bnspec.model.values import Item, OrderedSet, Rule
 from bnspec.questions.display import ranked
 from bnspec.questions.signature import Asked, Subject
+from bnspec.working.apriori import selection
 from bnspec.working.measures import worked_measure
 from bnspec.working.registry import works
 
@@ -30,6 +31,7 @@ def splits(asked: Asked, view: View) -> Iterator[Block]:
 def rules(mining: "Mining") -> Iterator[Block]:
     sizes = mining.itemsets.column("size")
     chosen = mining.itemsets.take((sizes > 1) & (sizes <= _MOST_ITEMS))
+    yield from selection(mining)
     yield Sentence("splits", confidence=Threshold(mining.options.min_confidence or 0))
     rows = (
         [row for itemset in ranked(chosen, _MOST_ITEMSETS, None) for row in _rows(mining, itemset)]

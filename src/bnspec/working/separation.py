@@ -34,7 +34,8 @@ def smallest_set(asked: Asked, view: View) -> Iterator[Block]:
         yield Sentence("no_set")
     else:
         yield Sentence("set_found" if asked.value else "empty_set_found", names=Items(list(asked.value)))
-    yield from _paths(network, dag, xs, ys, list(asked.value or ()), view, concluding=False)
+    none = "no_back_door" if asked.name == "adjustment" else "no_path"
+    yield from _paths(network, dag, xs, ys, list(asked.value or ()), view, concluding=False, none=none)
 
 
 def _paths(
@@ -45,6 +46,7 @@ def _paths(
     given: Sequence[str],
     view: View,
     concluding: bool = True,
+    none: str = "no_path",
 ) -> Iterator[Block]:
     paths, complete = list_paths(dag, xs, ys, given, view.top or _MOST_PATHS)
     opened = next((path.trail for path in paths if path.is_open), None)
@@ -67,7 +69,7 @@ def _paths(
     )
     names = {"x": Items(xs), "y": Items(ys), "given": Items(given)}
     if not paths:
-        yield Sentence("no_path")
+        yield Sentence(none)
     else:
         yield from [Sentence("path_rule")] * view.is_first("path_rule")
         rows = [row for path in paths for row in _rows(path, given)]
