@@ -191,6 +191,7 @@ def test_a_sheet_gives_the_graph_of_a_filter_and_the_level_of_a_test(write, bn):
     ask rules() in f\nask independent(A, B, test: chi2, alpha: 0.05) in d"""
     sheet = sheet_of(text, write, bn)
     assert "against this graph. Edges: A → B." in sheet
+    assert key()[0]["answer"] == "A => B: direct; B => A: reversed"
     assert "Use the chi-squared test at a level of 5%." in sheet
 
 

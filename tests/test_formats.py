@@ -380,3 +380,11 @@ def test_one_allowed_folder_is_not_a_list_of_letters(write, tmp_path, monkeypatc
     assert list(bnspec.load(spec, allow_read=str(tmp_path / "outside")).network.states) == ["A"]
     with pytest.raises(bnspec.SpecError):
         bnspec.load(spec, allow_read=str(tmp_path / "elsewhere"))
+
+
+def test_renaming_keeps_a_large_noisy_or_as_a_rule(write, bn):
+    parents = ", ".join(f'"X {n}"' for n in range(40))
+    priors = "".join(f'cpt "X {n}" = 0.1\n' for n in range(40))
+    model = write(f"var Y, {parents}\n{priors}cpt Y | {parents} = noisy_or({', '.join(['0.5'] * 40)})")
+    assert bn("convert", model, "copy.xdsl", "--rename")[0] == 0
+    assert bnspec.load("copy.xdsl").network.posterior("Y")["false"] == pytest.approx(0.95**40)

@@ -155,7 +155,7 @@ class Data:
             contents[rows] += keys[len(self.items) + self.item_numbers[variable]]
         return np.argsort(contents)
 
-    def resampled(self, rng: np.random.Generator) -> "Data":
+    def resampled(self, rng: "np.random.Generator") -> "Data":
         """Return a bootstrap sample: as many rows, drawn with replacement."""
         drawn = self._canonical_order[rng.integers(len(self), size=len(self))]
         unknown = {variable: np.flatnonzero(np.isin(drawn, rows)) for variable, rows in self.unknown.items()}

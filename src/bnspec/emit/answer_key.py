@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from bnspec.emit.escaping import spreadsheet, terminal
 from bnspec.emit.parts import group_of, labelled
@@ -73,7 +73,7 @@ def key_csv(reports: Sequence[Report]) -> str:
                     entry.label + (f" ({entry.state})" if entry.state else ""),
                     wording.write(answer.prompt),
                     answer.question,
-                    notation.show(entry.value, _decimal),
+                    _written(entry.value),
                     notation.fraction(entry.value) or "",
                     _decimal(entry.tolerance) if is_number else "",
                     f"{answer.group}: {pattern(exercise, answer, wording)}" if answer.group else "",
@@ -81,6 +81,20 @@ def key_csv(reports: Sequence[Report]) -> str:
                 ]
                 writer.writerow([variant, number, *(spreadsheet(terminal(cell)) for cell in cells)])
     return out.getvalue()
+
+
+@runtime_checkable
+class _Judged(Protocol):
+    def __iter__(self) -> Iterator[object]: ...
+
+    def evidence(self) -> Sequence[Any]: ...
+
+
+def _written(value: object) -> str:
+    if isinstance(value, _Judged):
+        pairs = zip(value, value.evidence(), strict=True)
+        return "; ".join(f"{notation.show(rule)}: {finding.verdict}" for rule, finding in pairs)
+    return notation.show(value, _decimal)
 
 
 def _decimal(value: Number) -> str:

@@ -268,6 +268,8 @@ class Typesetter:
                 return name(variable) + sign("≠") + name(state)
             case Is(variable, states):
                 return name(variable) + sign("∈") + sign("{") + self._listed(states) + sign("}")
+            case Not(And() | Or() as inner):
+                return sign("¬") + self._event(inner, nested=True)
             case Not(inner):
                 return sign("¬") + sign("(") + self._event(inner) + sign(")")
         assert isinstance(event, And | Or)

@@ -57,10 +57,8 @@ def _questions(exercise: Exercise, presenter: Presenter) -> Iterator[tuple[str, 
 def _instructions(entry: Entry) -> Iterator[Sentence]:
     if entry.state:
         yield Sentence("moodle_state", state=StateName(entry.state))
-    # These must not depend on the value, or they would give away a 0.
-    if entry.answer.view.digits is not None:
-        yield Sentence("moodle_places", count=entry.answer.view.digits)
-    elif not isinstance(entry.value, int):
+    # This must not depend on the value, or it would give away a 0.
+    if entry.answer.view.digits is None and not isinstance(entry.value, int):
         yield Sentence("moodle_significant")
 
 

@@ -7,7 +7,8 @@ from itertools import count, product
 from typing import NamedTuple
 
 from bnspec.graphs.dag import Dag
-from bnspec.inference.network import Annotations, Network
+from bnspec.inference.chains import NoisyMax
+from bnspec.inference.network import Annotations, Network, Table
 from bnspec.model.errors import MismatchError
 
 
@@ -48,7 +49,12 @@ def respelt(network: Network, spelling: Spelling) -> tuple[Network, list[tuple[s
     dag = Dag({new[name]: [new[parent] for parent in parents] for name, parents in network.dag.parents.items()})
     hidden, descriptions = network.annotations
     described = {new[name]: descriptions.get(name, name) for name in new if name in descriptions or new[name] != name}
-    tables = {new[name]: network.table(name) for name in network.tables}
+    tables: dict[str, Table] = {
+        new[name]: NoisyMax([new[v] for v in table.family], table.effects, table.leak, table.reverse)
+        if isinstance(table, NoisyMax)
+        else network.table(name)
+        for name, table in network.tables.items()
+    }
     return Network(states, dag, tables, Annotations(frozenset(map(new.__getitem__, hidden)), described)), list(changes)
 
 
