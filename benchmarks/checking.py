@@ -38,10 +38,13 @@ def seconds(*command):
 
 
 def checks(folder):
+    (folder / "many").mkdir()
     for n in range(300):
-        (folder / f"{n}.bn").write_text(model(8, n))
-    bnspec.save(bnspec.load(folder / "0.bn").network, folder / "0.bif")
-    commands = [sys.executable, "-c", PYAGRUM, folder / "0.bif"], [BN, "check", folder / "0.bn"], [BN, "check", folder]
+        (folder / f"many/{n}.bn").write_text(model(8, n))
+    bnspec.save(bnspec.load(folder / "many/0.bn").network, folder / "0.bif")
+    (optioned := folder / "optioned.bn").write_text(model(8) + "ask P(V0) { digits: 2 }\n")
+    commands = [[sys.executable, "-c", PYAGRUM, folder / "0.bif"]]
+    commands += ([BN, "check", path] for path in (folder / "many/0.bn", optioned, folder / "many"))
     rounds = [[seconds(*command) for command in commands] for _ in range(9)]
     return map(median, zip(*rounds, strict=True))
 
@@ -70,11 +73,12 @@ async def keystrokes(folder, prefix):
 
 def main():
     with tempfile.TemporaryDirectory() as name:
-        peer, one, many = checks(Path(name))
+        peer, one, optioned, many = checks(Path(name))
         editor, formulas = (asyncio.run(keystrokes(Path(name), prefix)) for prefix in ("0.", "1 - 0."))
     print("| Job | ms | Compared |\n| --- | --- | --- |")
     print(f"| A pyAgrum script that loads 8 variables and asks once | {peer * 1000:.0f} | |")
     print(f"| `bn check` of the same | {one * 1000:.0f} | {one / peer:.1f} times the script |")
+    print(f"| The same, with a block of options | {optioned * 1000:.0f} | {optioned / peer:.1f} times the script |")
     print(f"| `bn check` of 300 such files | {many * 1000:,.0f} | {many / one:.1f} times one file |")
     print(f"| From an edit of a 1,000-line file to its diagnostics | {editor * 1000:.0f} | |")
     print(f"| The same, with a formula in every row | {formulas * 1000:.0f} | |")

@@ -1,5 +1,6 @@
 """The exit status: 0 is clean, 1 is errors in the input or failed asserts, 2 is bad usage or a fault."""
 
+import atexit
 import gc
 import io
 import os
@@ -18,8 +19,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     # With more threads the last digits of a matrix product could depend on the machine, and numpy starts slower.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Syntax trees hold no cycles, and at the usual rate looking for some takes a fifth of a run.
+    # Otherwise pydantic reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Syntax trees hold no cycles, and at the usual rate looking for some takes a fifth of a run. Nor need the exit look.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         status: int = getattr(import_module(f"bnspec.cli.{options.module}"), options.command)(options)
         sys.stdout.flush()
