@@ -19,9 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     # With more threads the last digits of a matrix product could depend on the machine, and numpy starts slower.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Otherwise pydantic reads the metadata of every installed package.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # Syntax trees hold no cycles, and at the usual rate looking for some takes a fifth of a run. Nor need the exit look.
+    # Syntax trees hold no cycles, and looking for some, at the usual rate and at exit, takes a fifth of a run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:

@@ -31,8 +31,6 @@ def format_of(suffix: str) -> Any:
 
 
 def declared_encoding(content: bytes) -> str:
-    """XML names its own encoding, or marks it as UTF-16. Everything else is UTF-8."""
-    if content.startswith((b"\xff\xfe<\0", b"\xfe\xff\0<")):
-        return "utf-16"
+    """XML names its own encoding. Everything else is UTF-8."""
     declared = _XML_ENCODING.match(content)
     return declared[1].decode() if declared else "utf-8-sig"
