@@ -168,6 +168,7 @@ def test_every_phrase_that_the_code_names_is_in_the_locale():
     [
         ("P(B | do(A))", "P(B | do(A)) = 0.65"),
         ("confidence(A => B | C)", "Among the cases with C: Of the cases with A, 90.0% also have B."),
+        ("map(A, C)", "4 joint states tie for first place"),
         ("adjustment(C, B)", "No back-door path joins them."),
     ],
 )

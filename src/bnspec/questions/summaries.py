@@ -21,7 +21,7 @@ from bnspec.model.answers import (
 from bnspec.model.values import Verdict, state_of
 from bnspec.questions import learnt
 from bnspec.questions.display import columnar_blocks, columnar_table, plot
-from bnspec.questions.verdicts import held_fixed
+from bnspec.questions.verdicts import before_and_after, held_fixed
 
 if TYPE_CHECKING:
     from bnspec.data.store import Data
@@ -100,16 +100,7 @@ def filter_section(name: str, source: str | None, filtering: "Filtering", view: 
             table = columnar_table(group, view._replace(sort="lift"))
             blocks += [Heading(Sentence(f"group_{key}")), table if len(verdicts) > 1 else _without(table, "verdict")]
     if flipped := [found for found in filtering.findings.values() if found.simpson]:
-        rows = [
-            (
-                Items([f.a, f.b]),
-                Interval(*f.raw[:3]),
-                held_fixed(f.adjustment, most=3),
-                Interval(*f.adjusted[:3]),
-                f.verdict,
-            )
-            for f in flipped[: View().rows]
-        ]
+        rows = list(map(before_and_after, flipped[: View().rows]))
         columns = ("pair", "raw_odds_ratio", "held_fixed", "odds_ratio", "verdict")
         blocks += [Heading(Sentence("group_simpson")), Table(columns, rows, len(flipped))]
     blocks += [Heading(Sentence("group_method")), *_method(filtering)]

@@ -2,7 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from bnspec.model.answers import Block, Interval, Items, Joined, Rounded, Sentence, Share, Significance, Table, View
+from bnspec.model.answers import (
+    Block,
+    Interval,
+    Items,
+    Joined,
+    Rounded,
+    Sentence,
+    Share,
+    Significance,
+    Table,
+    View,
+    Worked,
+)
+from bnspec.model.events import having
 from bnspec.model.measures import measure
 from bnspec.model.values import Item, Verdict
 
@@ -14,6 +27,12 @@ if TYPE_CHECKING:
 def held_fixed(adjustment: "Adjustment", most: int) -> Sentence:
     key = {(0, 0): "nothing", (0, 1): "size", (1, 0): "variables", (1, 1): "variables_and_size"}
     return Sentence(f"given_{key[bool(adjustment.given), adjustment.sized]}", names=Items(adjustment.given, most))
+
+
+def before_and_after(found: "Finding") -> list[object]:
+    """A row of the pair, its odds ratio alone and with something held fixed, and its verdict."""
+    held = held_fixed(found.adjustment, most=3)
+    return [Items([found.a, found.b]), Interval(*found.raw[:3]), held, Interval(*found.adjusted[:3]), found.verdict]
 
 
 def reason(found: "Finding", several: bool) -> Joined:
@@ -67,7 +86,7 @@ def _twins(key: str, item: Item, variable: str) -> Sentence:
 
 
 def _lift_row(stratum: "Stratum") -> tuple[object, ...]:
-    name: object = Items(stratum.states, most=6)
+    name: object = Joined([Worked(having([state])) for state in stratum.states], 6, ", ")
     if stratum.other_items:
         low, high = stratum.other_items
         name = Sentence("other_items", count=low) if low == high else Sentence("other_items_range", low=low, high=high)

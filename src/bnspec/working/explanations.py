@@ -8,7 +8,7 @@ import numpy as np
 from bnspec.model.answers import Block, Items, Sentence, StateName, Table, View, Worked
 from bnspec.model.events import CERTAIN, having, variables_of
 from bnspec.model.formulas import BESIDE, TIMES, Outcome, Ratio, equation, series
-from bnspec.model.values import ratio, state_of
+from bnspec.model.values import equal, ratio, state_of
 from bnspec.questions.signature import Asked, Subject
 from bnspec.working.probability import intervened
 from bnspec.working.problem import Problem, chance, probability
@@ -43,6 +43,8 @@ def likeliest(asked: Asked, _: View) -> Iterator[Block]:
     ]
     yield Sentence("likeliest" if len(weights) <= _MOST_ROWS else "likeliest_cut", count=len(rows), total=len(weights))
     yield Table([*(Items([name]) for name in names), "probability"], rows, marked=[0])
+    if (ties := sum(equal(ratio(weight, weights[ranked[0]]) or 0, 1) for weight in weights)) > 1:
+        yield Sentence("likeliest_tied", count=ties)
     steps: list[object] = []
     world = {**problem.observed, **dict(map(state_of, asked.value))}
     if len(problem.nodes) <= _MOST_NODES and world.keys() >= set(problem.nodes):

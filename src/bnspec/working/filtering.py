@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnspec.model.answers import Block, Heading, Interval, Items, Joined, Rounded, Sentence, Significance, Table, View
+from bnspec.model.answers import Block, Heading, Items, Joined, Rounded, Sentence, Significance, Table, View
 from bnspec.model.values import Edge, Trail, Verdict, state_of, undirected
 from bnspec.questions.display import columnar_table
 from bnspec.questions.signature import Asked, Subject
-from bnspec.questions.verdicts import evidence, held_fixed
+from bnspec.questions.verdicts import before_and_after, evidence, held_fixed
 from bnspec.working.figures import figure
 from bnspec.working.registry import works
 from bnspec.working.structure import orientation
@@ -115,17 +115,7 @@ def verdicts(filtering: "Filtering") -> Iterator[Block]:
     findings = sorted(judged, key=lambda found: list(Verdict).index(found.verdict))
     if not findings:
         return
-    rows = [
-        [
-            Items([f.a, f.b]),
-            Interval(*f.raw[:3]),
-            held_fixed(f.adjustment, most=3),
-            Interval(*f.adjusted[:3]),
-            f.verdict,
-            Sentence(f"advice_{f.verdict}"),
-        ]
-        for f in findings[:_MOST_ROWS]
-    ]
+    rows = [[*before_and_after(found), Sentence(f"advice_{found.verdict}")] for found in findings[:_MOST_ROWS]]
     yield Heading(Sentence("step_verdicts"))
     yield Sentence("verdict_rule")
     yield Table(["pair", "raw_odds_ratio", "held_fixed", "odds_ratio", "verdict", "advice"], rows)
