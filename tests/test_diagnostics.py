@@ -63,6 +63,9 @@ def test_second_places_are_shown(write, bn):
 @pytest.mark.parametrize(
     ("text", "hint"),
     [
+        ("data d { {A} }\nmine m from d { min_support: 60 }", "did you mean `60%`?"),
+        ("assert 1 == 1", "compare with a single `=`"),
+        ("let p = 0,05", "write `0.05` for one number"),
         ("var A: a, b, c\ncpt A = 0.33, 0.33, 0.33", "`1/3, 1/3, 1/3`"),
         ("var A: a, b, c\ncpt A = 0.5, 0.333, 0.166", "`1/2, 1/3, 1/6`"),
         ("var A\ncpt A = 0.495, 0.5", "add 0.005 across"),

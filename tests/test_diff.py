@@ -165,3 +165,9 @@ def test_the_order_of_a_large_noisy_or_is_no_change(write, bn):
     old = model(range(1, 41), "old.bn")
     assert bn("diff", old, model(range(40, 0, -1), "new.bn"), "--exit-code")[0] == 0
     assert bn("diff", old, model(range(1, 41), "new.bn", leak=0.02), "--exit-code")[0] == 1
+
+
+def test_a_parent_that_went_is_not_crossed_with_one_that_came(compare):
+    found = compare(OLD.replace("Sky", "Heaven"))
+    assert found["entries"] == []
+    assert {v["name"] for v in found["variables"] if v["change"] == "parents"} == {"Rain", "Wet"}

@@ -190,6 +190,17 @@ def test_rename(editor):
         editor.renamed("var Ch", "hit")
 
 
+def test_rename_keeps_clear_of_what_data_files_call_things(editor):
+    text = 'var A: x, y\ncpt A = 0.5, 0.5\ndata t = table("t.csv")\nassert P(A = x) = P(A = x) in t\n'
+    editor.type(text)
+    assert editor.renamed("var A", "Z") == text.replace("A", "Z", 3)
+    with pytest.raises(JsonRpcException, match="ordered by value"):
+        editor.renamed("var A: x", "9")
+    editor.type(text.replace("cpt A = 0.5, 0.5", "fit from t"))
+    with pytest.raises(JsonRpcException, match="by hand"):
+        editor.renamed("var A", "Z")
+
+
 def test_formatting(editor):
     editor.type("var  A,B #😀")
     edits = editor.request("formatting", types.DocumentFormattingParams, options=types.FormattingOptions(2, True))

@@ -21,7 +21,7 @@ _TOKEN = re.compile(r'"[^"]*"|\w+|\S')
 
 
 class VariableChange(NamedTuple):
-    """`change` is added, removed, states, reordered, hidden, measured, table_added, table_removed or rule."""
+    """`change` is added, removed, states, reordered, hidden, measured, table_added, table_removed, parents or rule."""
 
     name: str
     change: str
@@ -87,7 +87,11 @@ def differences(before: Version, after: Version, most: int) -> Differences:
     variables += (change for name in shared for change in _variable_changes(name, old, new))
     entries, count = [], 0
     for name in (name for name in shared if name in old.tables and name in new.tables):
-        if (compared := _entry_changes(name, old, new, most)) is not None:
+        was, now = old.dag.parents[name], new.dag.parents[name]
+        if any(v not in new.states for v in was) and any(v not in old.states for v in now):
+            # Crossing the two would give rows that neither model has.
+            variables.append(VariableChange(name, "parents", was, now))
+        elif (compared := _entry_changes(name, old, new, most)) is not None:
             entries += compared[0]
             count += compared[1]
         elif not _is_same_rule(name, old, new):

@@ -129,9 +129,10 @@ def _rows(answer: AnswerChange, label: str = "") -> Iterator[list[object]]:
     question, change, old, new = answer
     head = Text(question + label)
     if change == "changed" and isinstance(old, Mapping) and isinstance(new, Mapping):
-        for key in {**new, **old}:
-            if not same(old.get(key), new.get(key)):
-                yield from _rows(AnswerChange(question, change, old.get(key), new.get(key)), f"{label}: {key}")
+        for key, value in {**new, **old}.items():
+            was, now = (side.get(key, 0 if _is_number(value) else None) for side in (old, new))
+            if not same(was, now):
+                yield from _rows(AnswerChange(question, change, was, now), f"{label}: {key}")
     elif change == "changed" and isinstance(old, Set) and isinstance(new, Set):
         one, other = frozenset(old), frozenset(new)
         lost, gained = [m for m in old if m not in other], [m for m in new if m not in one]

@@ -1,8 +1,9 @@
 """E5xx: options and directives."""
 
+import re
 from collections.abc import Sequence
 
-from bnspec.diagnostics.diagnostic import Diagnostic
+from bnspec.diagnostics.diagnostic import Diagnostic, replacements
 from bnspec.diagnostics.spans import Span
 
 
@@ -14,7 +15,11 @@ def bad_option(span: Span | None, name: str, found: str, wanted: str) -> Diagnos
         data d { {Tea} }
         mine m from d { min_support: 20 }
     """
-    return Diagnostic("E501", f"`{name}` cannot be {found}", f"`{name}` takes {wanted}", span)
+    number = found.strip("`")
+    is_percent = wanted.startswith("a share") and re.fullmatch(r"[1-9][0-9]?(\.[0-9]+)?|100", number)
+    hint = f"`{name}` takes {wanted}" + f"; did you mean `{number}%`?" * bool(is_percent)
+    fixes = replacements(span, f"{number}%") if is_percent else ()
+    return Diagnostic("E501", f"`{name}` cannot be {found}", hint, span, fixes=fixes)
 
 
 def missing_option(span: Span | None, name: str, wanted: str) -> Diagnostic:

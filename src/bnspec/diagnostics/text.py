@@ -68,7 +68,9 @@ def decimal_comma(span: Span) -> Diagnostic:
         let chance = 0,5
     """
     whole, fraction = span.text.split(",")
-    hint = f"write `{whole}.{fraction}` for one number, or `{whole}, {fraction}` for two"
+    # Nobody writes a number of its own as `05`.
+    apart = None if fraction[0] == "0" and fraction[1:2].isdigit() else f"{whole}, {fraction}"
+    hint = f"write `{whole}.{fraction}` for one number" + f", or `{apart}` for two" * bool(apart)
     if len(fraction) == 3 and fraction.isdigit() and int(whole):
         hint += f", or `{whole}{fraction}` for thousands"
     return Diagnostic(
@@ -76,7 +78,7 @@ def decimal_comma(span: Span) -> Diagnostic:
         f"`{span.text}` could be one number or two",
         hint,
         span,
-        fixes=replacements(span, f"{whole}.{fraction}", f"{whole}, {fraction}"),
+        fixes=replacements(span, f"{whole}.{fraction}", apart),
     )
 
 

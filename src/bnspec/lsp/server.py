@@ -281,6 +281,8 @@ def _rename(params: types.RenameParams) -> types.WorkspaceEdit:
         or any(rival.variable == symbol.variable or "constant" in (rival.kind, symbol.kind) for rival in rivals)
     ):
         raise JsonRpcInvalidParams(f"`{name}` is empty, or already stands for something else here")
+    if symbol.kind == "state" and not name.strip("+-.0123456789"):
+        raise JsonRpcInvalidParams("numbers are ordered by value, so this could change what `<` means; use a word")
     word = notation.state(name) if symbol.kind == "state" else notation.name(name)
     in_text = [s.quoted for unit in opened.spec.units for s in unit.all(tree.Text)]
 
@@ -297,7 +299,9 @@ def _rename(params: types.RenameParams) -> types.WorkspaceEdit:
 def _to_rename(opened: _Open, offset: int) -> Occurrence:
     found = opened.at(offset)
     if not found or not any(other.defines and other.symbol == found.symbol for other in opened.occurrences):
-        raise JsonRpcInvalidParams("only a name that this file declares can be renamed")
+        raise JsonRpcInvalidParams("only a name that this file declares, and that is no number, can be renamed")
+    if found.symbol.kind in ("variable", "state") and any(unit.all(tree.Fit) for unit in opened.spec.units):
+        raise JsonRpcInvalidParams("`fit` matches variables and states with the data by name, so rename both by hand")
     if any(diagnostic.code[:3] == "E10" for diagnostic in opened.diagnostics):
         raise JsonRpcInvalidParams("mend the syntax errors first, so that no use of the name is missed")
     return found

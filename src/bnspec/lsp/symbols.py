@@ -122,7 +122,8 @@ class _Level:
                 isinstance(o, tree.Within) and self._is_foreign(o.scope.text) for o in tree.operands(node)
             )
             for part in node:
-                yield from self._inside(part, foreign or is_compared)
+                is_literal = isinstance(part, tree.Set | tree.Name | tree.Rule | tree.Arrow)
+                yield from self._inside(part, foreign or (is_compared and is_literal))
 
     def _prompt(self, question: Span) -> Iterator[Occurrence]:
         source = question.source

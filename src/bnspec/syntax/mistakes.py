@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lark import Token
 
 from bnspec.diagnostics import Diagnostic, Problems, Span, text
+from bnspec.diagnostics.diagnostic import replacements
 from bnspec.syntax.builder import span_of
 from bnspec.syntax.layout import STATEMENT_KEYWORDS, Line, opens_statement
 
@@ -82,6 +83,10 @@ def explain(line: Line, index: int, rule: str, accepted: set[str]) -> Diagnostic
         return text.unexpected(span, f"the statement `{token}`", ["an entry of this block"], usage)
     if token.type != "NAME" and token.isidentifier() and "NAME" in accepted:
         return text.keyword_as_name(span)
+    if index and before == "=" == token:
+        both = span_of(before).to(span)
+        found = text.unexpected(both, "`==`", ["`=`"], "compare with a single `=`")
+        return found._replace(fixes=replacements(both, "="))
     if index and line.open_brackets and "\n" in span.source.text[before.end_pos : token.start_pos]:
         return explain(line, len(line.tokens), rule, accepted)
     return text.unexpected(span, f"`{token}`", _expected(accepted), (index and _habit(line, rule, index)) or usage)
@@ -95,8 +100,6 @@ def _habit(line: Line, rule: str, index: int) -> str | None:
         return 'states follow a colon, and a name with spaces or signs needs quotes: `var "Wet grass": "<5", high`'
     if token.type == "NOT" and "in" in line.tokens[index + 1 : index + 2]:
         return "write `not Die in {1, 2}`"
-    if before == "=" == token:
-        return "compare with a single `=`"
     if token == "<" or (before == "<" and token == "-"):
         return "write an edge from its cause, `A -> B`, and join two comparisons with `and`"
     if token.type == "NAME" and before.type == "NUMBER" and before.end_pos == token.start_pos:
