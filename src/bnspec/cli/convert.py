@@ -3,10 +3,11 @@
 import sys
 from argparse import Namespace
 
-from bnspec.cli.listing import Findings, start_of
+from bnspec.cli.listing import Findings
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_file
+from bnspec.diagnostics import start_of
 from bnspec.export import export
 
 

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 from typing import Any
 
-from bnspec.cli.listing import Findings, start_of
+from bnspec.cli.listing import Findings
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.failures import located
 from bnspec.compiler.operators import same
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
-from bnspec.diagnostics import Source, each
+from bnspec.diagnostics import Source, each, start_of
 from bnspec.differences import AnswerChange, Differences, Version, differences
 from bnspec.emit.json_output import diagnostic_json, value_json
 from bnspec.model.answers import Answer, Block, Change, Items, Joined, Report, Section, Sentence, Table, Text, Worked
@@ -32,7 +32,6 @@ def diff(options: Namespace) -> int:
     findings, found = Findings(options.new), None
     with showing_progress(), findings, located(start_of(options.new)):
         old, new = each(lambda path: _evaluated(path, options, findings), (options.old, options.new))
-        findings.raise_any()
         found = differences(old, new, options.top or sys.maxsize * (options.format == "json") or 20)
     if options.format == "json":
         document = {

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from bnspec.cli.arguments import SUFFIXES
-from bnspec.cli.listing import Findings, start_of
+from bnspec.cli.listing import Findings
 from bnspec.cli.progress import showing_progress
 from bnspec.cli.reports import document, template_of
 from bnspec.compiler.pipeline import compile_variants
-from bnspec.diagnostics import SpecError, exercises
+from bnspec.diagnostics import SpecError, exercises, start_of
 from bnspec.emit.answer_key import key_csv
 from bnspec.emit.files import write_file
 from bnspec.model.answers import Report, View

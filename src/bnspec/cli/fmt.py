@@ -6,9 +6,9 @@ from argparse import Namespace
 from codecs import BOM_UTF8
 from pathlib import Path
 
-from bnspec.cli.listing import files_in, show, start_of
+from bnspec.cli.listing import files_in, show
 from bnspec.compiler.sources import read_source
-from bnspec.diagnostics import Problems, SpecError, text
+from bnspec.diagnostics import Problems, SpecError, start_of, text
 from bnspec.emit.escaping import terminal
 from bnspec.emit.files import write_file
 from bnspec.syntax.formatter import formatted

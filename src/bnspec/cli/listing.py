@@ -6,13 +6,8 @@ from pathlib import Path
 from typing import TextIO
 
 from bnspec.compiler.project import settings_for, unsilenced
-from bnspec.diagnostics import Diagnostic, Problems, Source, Span, text
+from bnspec.diagnostics import Diagnostic, Problems, start_of, text
 from bnspec.diagnostics.phrasing import counted
-
-
-def start_of(path: Path) -> Span:
-    """The place for what concerns a whole file."""
-    return Span(Source(str(path), ""), 0, 0)
 
 
 class Findings(Problems):

@@ -8,13 +8,13 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from bnspec.cli.listing import Findings, start_of
+from bnspec.cli.listing import Findings
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
 from bnspec.compiler.spec import Spec
-from bnspec.diagnostics import Diagnostic, Source, SpecError, text
+from bnspec.diagnostics import Diagnostic, Source, SpecError, start_of, text
 from bnspec.emit.files import write_file
 from bnspec.model.answers import Report, View
 

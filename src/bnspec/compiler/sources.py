@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bnspec.data.files import kind_of, matching, opened
-from bnspec.diagnostics import Diagnostic, Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Diagnostic, Problems, Source, Span, SpecError, start_of, text
 from bnspec.formats import READABLE, declared_encoding, format_of
 from bnspec.syntax import tree
 
@@ -38,7 +38,7 @@ class Access:
     def module(self, path: Path, asked_at: Span | None = None, source: Source | None = None) -> Module:
         """Raises `SpecError` if the file cannot be read at all."""
         if path not in self.modules:
-            start = asked_at or Span(Source(str(path), ""), 0, 0)
+            start = asked_at or start_of(path)
             if kind_of(path) not in READABLE and (source or os.path.exists(path)):  # noqa: PTH110 (`Path.exists` can raise)
                 raise SpecError(text.unknown_format(start, path.name, READABLE))
             self.modules[path] = parse_module(path, source or read_source(path, start))
@@ -77,7 +77,7 @@ def parse_module(path: Path, source: Source) -> Module:
 
 def read_source(path: Path, asked_at: Span | None = None) -> Source:
     """Raises `SpecError`."""
-    start = asked_at or Span(Source(str(path), ""), 0, 0)
+    start = asked_at or start_of(path)
     try:
         with opened(path) as stream:
             raw = stream.read(MAX_FILE_BYTES + 1)

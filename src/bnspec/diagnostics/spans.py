@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -50,3 +51,8 @@ class Span(NamedTuple):
     def seen_from(self, other: "Span") -> str:
         """Say where this span is, to someone who is looking at `other`."""
         return f"line {self.line}" + ("" if self.source is other.source else f" of {self.source.name}")
+
+
+def start_of(path: Path) -> Span:
+    """The place for what concerns a whole file."""
+    return Span(Source(str(path), ""), 0, 0)

@@ -40,9 +40,8 @@ def _latex_texts(part: Mapping[str, Any]) -> list[list[str]]:
     return [[re.sub(r"\\[a-z]+|[{}\\]", "", cell) for cell in column] for column in zip(*rows, strict=True)]
 
 
-def _latex_widths(part: Mapping[str, Any]) -> tuple[list[int], list[int]]:
+def _latex_widths(part: Mapping[str, Any], texts: Sequence[Sequence[str]]) -> tuple[list[int], list[int]]:
     """Return each column's share of the width, and the characters that its longest word needs."""
-    texts = _latex_texts(part)
     widths = [max(map(len, column)) + 2 for column in texts]
     least = [max(map(len, " ".join(column).split(" "))) + 2 for column in texts]
     if sum(widths) > _PAGE:
@@ -53,9 +52,10 @@ def _latex_widths(part: Mapping[str, Any]) -> tuple[list[int], list[int]]:
 
 def is_long(part: Mapping[str, Any]) -> bool:
     """Does the table have so many lines, with its cells wrapped, that it must be able to break across pages?"""
-    widths, _ = _latex_widths(part)
+    texts = _latex_texts(part)
+    widths, _ = _latex_widths(part, texts)
     rooms = [width * _PAGE / sum(widths) for width in widths]
-    _, *rows = zip(*_latex_texts(part), strict=True)
+    _, *rows = zip(*texts, strict=True)
     return sum(max(1 + len(cell) // room for cell, room in zip(row, rooms, strict=True)) for row in rows) > _MOST_LINES
 
 
@@ -64,9 +64,10 @@ def latex_columns(part: Mapping[str, Any], breaks: bool) -> str:
 
     One that `breaks` has its widths set too, so that its header lines up after a single run of LaTeX.
     """
-    columns, (widths, least) = part["columns"], _latex_widths(part)
-    if not breaks and sum(max(map(len, column)) + 2 for column in _latex_texts(part)) <= _PAGE:
+    columns, texts = part["columns"], _latex_texts(part)
+    if not breaks and sum(max(map(len, column)) + 2 for column in texts) <= _PAGE:
         return "".join("r" if column["numeric"] else "l" for column in columns)
+    widths, least = _latex_widths(part, texts)
     if sum(least) < _PAGE < sum(widths):
         spare = (_PAGE - sum(least)) / (sum(widths) - sum(least))
         widths = [round(word + (n - word) * spare) for n, word in zip(widths, least, strict=True)]

@@ -6,12 +6,12 @@ from typing import Any
 
 from bnspec.diagnostics import Problems, Source, Span, SpecError, text
 from bnspec.formats import writing
-from bnspec.formats.reading import Declarations, blanked, name_at, name_of, parsed, require_count, span_of
+from bnspec.formats.reading import C_COMMENT, Declarations, blanked, name_at, name_of, parsed, require_count, span_of
 from bnspec.inference.network import Network
 from bnspec.syntax import tree
 
 # After a colon, two slashes are part of an address in a property.
-_COMMENT = r"(?<!:)//[^\n]*+|/\*(?s:.*?)\*/"
+_COMMENT = "(?<!:)" + C_COMMENT
 _ENTRY = re.compile(
     r"""\s*+(?:
         (?P<property>property\b(?:[^;"\n]|"[^"]*")*+;?)

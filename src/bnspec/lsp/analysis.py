@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.spec import Spec
 from bnspec.diagnostics import Diagnostic, Source
+from bnspec.inference.network import MAX_EXACT_VARIABLES
 from bnspec.lsp import hover
 from bnspec.model.answers import View
 from bnspec.syntax import tree
@@ -40,7 +41,9 @@ def is_light(spec: Spec) -> bool:
         return False
     questions = sum(isinstance(statement, tree.Ask | tree.Assert | tree.Claim) for statement in statements)
     networks = (hover.network_of(unit) for unit in spec.units)
-    return questions <= _LIGHT_QUESTIONS and all(n is None or (n.exact and len(n.states) <= 32) for n in networks)
+    return questions <= _LIGHT_QUESTIONS and all(
+        n is None or (n.exact and len(n.states) <= MAX_EXACT_VARIABLES) for n in networks
+    )
 
 
 def results(spec: Spec) -> Results:

@@ -84,6 +84,11 @@ class Asked(NamedTuple):
     arguments: Sequence[Any]
     value: Any
 
+    @property
+    def conditions(self) -> Conditions:
+        """What follows the bar or, as in `mpe(evidence)`, is the call's argument."""
+        return next((given for given in self.arguments if isinstance(given, Conditions)), self.request.given)
+
 
 class Result(NamedTuple):
     """A value with more to say. `explain` runs only for a report, and if `tabular` its blocks show the value too.

@@ -19,8 +19,7 @@ _MOST_CELLS, _MOST_ROWS, _MOST_NODES = 4_096, 8, 12
 
 @works("mpe", "map")
 def likeliest(asked: Asked, _: View) -> Iterator[Block]:
-    conditions = asked.arguments[0] if asked.name == "mpe" and asked.arguments else asked.request.given
-    network, given = yield from intervened(asked.request.subject, conditions)
+    network, given = yield from intervened(asked.request.subject, asked.conditions)
     if not asked.value:
         return
     best = having(asked.value)

@@ -139,7 +139,7 @@ def prompt(asked: Asked | None, term: object, value: object) -> Sentence:
 
 def _question(asked: Asked | None, term: object, value: object) -> Sentence:
     if asked and asked.name in ("mpe", "marginals", "map"):
-        event, settings, _ = asked.arguments[0] if asked.arguments and asked.name != "map" else asked.request.given
+        event, settings, _ = asked.conditions
         if not settings:
             names = Items(asked.arguments[0] if asked.name == "map" else [])
             return Sentence(f"prompt_{asked.name}" + "_given" * (event != CERTAIN), x=names, given=Worked(event))
