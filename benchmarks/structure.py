@@ -98,7 +98,7 @@ def learning(folder, seeds, scratch):
         spec = bnspec.load(folder / f"{name}.bif.gz")
         truth, runs = arcs_of(spec.ask("cpdag()").value), []
         for seed in seeds:
-            drawn = sample(spec.network, 20_000, seed)
+            drawn = sample(spec.network, seed, range(20_000))
             frame = pl.DataFrame({variable: np.char.add("s", codes.astype(str)) for variable, codes in drawn.items()})
             frame.write_csv(path := scratch / "sample.csv")
             runs.append({method: with_bnspec(frame, method) for method in ("score", "pc")} | {"MIIC": with_miic(path)})

@@ -6,6 +6,7 @@ import pytest
 import bnspec
 from bnspec.cli.main import main
 from bnspec.data import kernels
+from bnspec.workspace import threads
 
 
 @pytest.fixture(autouse=True)
@@ -54,4 +55,4 @@ def passes(write, bn):
 def either_kernel(request, monkeypatch):
     """Run a test once on the kernels as plain Python, and once compiled and on several threads."""
     monkeypatch.setattr(kernels, "PLAIN_WORK", math.inf if request.param == "plain" else -1)
-    monkeypatch.setattr(kernels, "PARALLEL_WORK", math.inf if request.param == "plain" else 10)
+    monkeypatch.setattr(threads, "PARALLEL_WORK", math.inf if request.param == "plain" else 10)

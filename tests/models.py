@@ -4,6 +4,8 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
+import numpy as np
+
 
 def random_parents(rng, count, density=0.4, most=3):
     """Nodes are declared in an order that is not topological."""
@@ -72,3 +74,8 @@ class RandomNetwork:
                 (f"not ({left})", lambda world: not holds_left(world)),
             ]
         )
+
+
+def column(data, variable):
+    coding = data.catalogue.coding(variable)
+    return np.concatenate([index.column(coding) for index in data.indexes([coding])])

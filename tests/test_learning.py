@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from models import RandomNetwork
+from models import RandomNetwork, column
 from statsmodels.stats.multitest import multipletests
 
 import bnspec
@@ -36,7 +36,7 @@ data d = sample(8000, seed: 1)
 def survey(load):
     """Rows drawn from TRUTH, also saved as survey.csv."""
     data = load(TRUTH)["d"]
-    frame = pl.DataFrame({name: np.array(states)[data.column(name)] for name, states in data.states.items()})
+    frame = pl.DataFrame({name: np.array(states)[column(data, name)] for name, states in data.states.items()})
     frame.write_csv("survey.csv")
     return frame
 

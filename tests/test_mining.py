@@ -187,7 +187,7 @@ def test_the_result_ignores_the_order_of_rows_and_the_number_of_threads(monkeypa
     rng = random.Random(1)
     baskets = [rng.sample(range(25), 9) for _ in range(9000)]
     first = bnspec.mine(Data.baskets(baskets), min_count=100, min_confidence=0.3).rules.to_frame()
-    monkeypatch.setattr("bnspec.data.kernels.PARALLEL_WORK", math.inf)
+    monkeypatch.setattr("bnspec.workspace.threads.PARALLEL_WORK", math.inf)
     shuffled = [basket[::-1] for basket in reversed(baskets)]
     assert len(first) > 1000
     assert first.equals(bnspec.mine(Data.baskets(shuffled), min_count=100, min_confidence=0.3).rules.to_frame())

@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
+from models import column
 
 import bnspec
 from bnspec import Data, State
@@ -28,7 +29,7 @@ LAYOUTS = {
 
 
 def contents(data):
-    return sorted(sorted(str(data.items[n]) for n in data.rows.row(row)) for row in range(len(data)))
+    return sorted(sorted(str(data.items[n]) for n in rows.row(r)) for rows, *_ in data.parts for r in range(rows.rows))
 
 
 CLEAN = sorted(map(sorted, BASKETS))
@@ -67,7 +68,7 @@ FORMS = {
 @pytest.fixture(params=["whole", "in pieces"])
 def any_size(request, monkeypatch):
     if request.param == "in pieces":
-        monkeypatch.setattr(delimited, "PIECE", 40)
+        monkeypatch.setattr(delimited, "BLOCK", 40)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -133,7 +134,7 @@ def test_typed_frames():
         pl.DataFrame({"c": ["y", "x", "z"]}).cast(pl.Categorical),
         pd.DataFrame({"c": ["y", "x", "z"]}, dtype="category"),
     ):
-        assert Data.table(frame).column("c").tolist() == [1, 0, 2]
+        assert column(Data.table(frame), "c").tolist() == [1, 0, 2]
     assert contents(Data.baskets(iter([{"a"}, ("b", "a", None), ["b", "b"]]))) == wanted
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bnspec.compiler.failures import located
-from bnspec.compiler.pipeline import compile_file
+from bnspec.compiler.pipeline import Grants, compile_file
 from bnspec.compiler.spec import Spec
 from bnspec.data.store import Data
 from bnspec.diagnostics import SpecError, directives
 from bnspec.diagnostics.phrasing import listing
 from bnspec.export import SUFFIXES, export
 from bnspec.inference.network import Network
+from bnspec.workspace import workspace_for
 
 # Options need pydantic, which takes longer to import than a small model does to load.
 if TYPE_CHECKING:
@@ -24,13 +25,20 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 
-def load(path: StrPath, allow_read: StrPath | Iterable[StrPath] = (), normalize: bool = False) -> Spec:
+def load(
+    path: StrPath,
+    allow_read: StrPath | Iterable[StrPath] = (),
+    normalize: bool = False,
+    memory: int | str | None = None,
+    client: Any = None,
+) -> Spec:
     """Compile a model file. Its data is read, and its directives and asserts run, only on demand.
 
+    Data stays within `memory`, such as "1GB", or goes to the cluster of a Dask `client`.
     Raises `SpecError` with every error that can be found without doing so.
     """
     folders = [allow_read] if isinstance(allow_read, str | os.PathLike) else allow_read
-    spec = compile_file(Path(path), [Path(folder) for folder in folders], normalize)
+    spec = compile_file(Path(path), Grants(list(map(Path, folders)), normalize, workspace_for(memory, client)))
     outcome = spec.run(None, dry=True, lints=False)
     if outcome.failed:
         raise SpecError(*outcome.diagnostics)

@@ -59,15 +59,12 @@ def _parser() -> argparse.ArgumentParser:
         made = commands.add_parser(name, help=purpose, description=purpose)
         made.set_defaults(module=module)
         if compiles:
-            made.add_argument(
-                "--allow-read",
-                type=Path,
-                action="append",
-                default=[],
-                metavar="DIR",
-                help="let specs read from DIR too",
-            )
+            _allow_reading(made)
             made.add_argument("--normalize", action="store_true", help="scale every row to 1, however far off it is")
+            made.add_argument(
+                "--memory", type=_memory, metavar="SIZE", help="such as 1GB; past it, data is kept on disk"
+            )
+            made.add_argument("--scheduler", metavar="ADDRESS", help="work on data with this Dask scheduler's workers")
         return made
 
     check = command("check", "check", "evaluate every directive, assert and question, and print only what fails")
@@ -126,9 +123,15 @@ def _parser() -> argparse.ArgumentParser:
 
     explain = command("explain", "explain", "explain the code of an error or warning, or list them all", compiles=False)
     explain.add_argument("code", nargs="?", metavar="CODE", help="such as E301")
-    lsp = command("lsp", "lsp", "serve an editor over standard input and output")
+    lsp = command("lsp", "lsp", "serve an editor over standard input and output", compiles=False)
+    _allow_reading(lsp)
     lsp.add_argument("--stdio", action="store_true", help="the default, which some editors pass anyway")
     return parser
+
+
+def _allow_reading(parser: argparse.ArgumentParser) -> None:
+    purpose = "let specs read from DIR too"
+    parser.add_argument("--allow-read", type=Path, action="append", default=[], metavar="DIR", help=purpose)
 
 
 def _whole(least: int, most: int) -> Callable[[str], int]:
@@ -138,6 +141,15 @@ def _whole(least: int, most: int) -> Callable[[str], int]:
         return int(text)
 
     return convert
+
+
+def _memory(text: str) -> int:
+    from bnspec.workspace.budget import bytes_of
+
+    try:
+        return bytes_of(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _locale(text: str) -> str:

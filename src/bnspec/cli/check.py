@@ -32,7 +32,7 @@ def check(options: Namespace) -> int:
 
 def _checked(path: Path, options: Namespace) -> Outcome:
     """Return the outcome of the first variant that fails, or else of variant 1."""
-    variants = compile_variants(path, options.allow_read, options.normalize)
+    variants = compile_variants(path, options.grants)
     spec = next(variants)
     first = spec.run(View() if options.format == "json" else None)
     for later in islice(variants, (CHECKED_VARIANTS - 1) * bool(spec.variant and not first.failed)):

@@ -14,7 +14,7 @@ from bnspec.export import export
 def convert(options: Namespace) -> int:
     problems, place = Findings(options.file, options.strict), start_of(options.file)
     with showing_progress(), problems, located(place):
-        spec = compile_file(options.file, options.allow_read, options.normalize)
+        spec = compile_file(options.file, options.grants)
         problems.add(*spec.diagnostics)
         network = spec.network
         problems.add(*spec.warnings)

@@ -61,7 +61,7 @@ def _evaluated(path: Path, options: Namespace, findings: Findings) -> Version:
     is_absent = str(path) in (os.devnull, "/dev/null")
     source = Source(str(path), "") if is_absent else read_source(path)
     home = Path("absent.bn") if is_absent else _home(options) or path
-    spec = next(compile_variants(home, options.allow_read, options.normalize, source=source))
+    spec = next(compile_variants(home, options.grants, source=source))
     outcome = spec.run(None)
     findings.add(*(found for found in outcome.diagnostics if found.severity == "error" and found.code != "E401"))
     stated = [Answer(f"assert {on_one_line(check.statement.condition.span)}", check.passed) for check in outcome.checks]

@@ -33,7 +33,7 @@ def exam(options: Namespace) -> int:
 
 
 def _reports(options: Namespace, problems: Findings) -> Iterator[Report]:
-    variants = compile_variants(options.file, options.allow_read, options.normalize, options.seed)
+    variants = compile_variants(options.file, options.grants, options.seed)
     # A question in a bank is seen alone, so its working cannot point to another's.
     view, repeats = View(steps=True, alone=options.format == "moodle"), 0
     with working("working out variants", options.variants) as task:

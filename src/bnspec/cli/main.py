@@ -5,7 +5,8 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from bnspec.cli.arguments import parse
@@ -23,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        status: int = getattr(import_module(f"bnspec.cli.{options.module}"), options.command)(options)
+        status = _run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("bn: interrupted", file=sys.stderr, flush=True)
@@ -42,3 +43,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"bn: internal fault: {error!r}\nRun again with BN_TRACEBACK=1 to see where.", file=sys.stderr)
         return 2
     return status
+
+
+def _run(options: Namespace) -> int:
+    command: Callable[[Namespace], int] = getattr(import_module(f"bnspec.cli.{options.module}"), options.command)
+    if "scheduler" not in options:
+        return command(options)
+    from bnspec.cli.grants import granted
+    from bnspec.cli.listing import show
+    from bnspec.diagnostics import SpecError
+
+    try:
+        with granted(options) as options.grants:
+            return command(options)
+    except SpecError as error:
+        show(error.diagnostics, sys.stderr)
+        return 2

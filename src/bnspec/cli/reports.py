@@ -63,7 +63,7 @@ def ask(options: Namespace) -> int:
 
 
 def _spec(options: Namespace) -> Spec:
-    variants = compile_variants(options.file, options.allow_read, options.normalize, options.seed)
+    variants = compile_variants(options.file, options.grants, options.seed)
     return next(islice(variants, options.variant - 1, None))
 
 

@@ -1,6 +1,7 @@
 """`data` statements: checked now, and read when something needs them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from bnspec.compiler.options import read_options
 from bnspec.compiler.sources import Access
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.data.files import Files
-from bnspec.data.store import Data, Variable, from_inline, from_variables
+from bnspec.data.made import from_inline, from_sample
+from bnspec.data.store import Data
 from bnspec.diagnostics import Span, SpecError, all_steps, each, names, questions, text
 from bnspec.diagnostics import data as errors
 from bnspec.inference.sampling import sample
@@ -91,7 +93,9 @@ class _Planner:
         def load() -> Data:
             key, known = (layout, *paths, repr(options)), self._access.data
             with located(pattern.span):
-                data: Data = known[key] if key in known else known.setdefault(key, read(layout, Files(paths), options))
+                if key not in known:
+                    known[key] = read(layout, Files(paths), options, self._access.workspace)
+            data: Data = known[key]
             self._environment.warnings += [warning.at(pattern.span) for warning in data.warnings]
             return data
 
@@ -112,17 +116,16 @@ class _Planner:
         def load() -> Data:
             network = with_tables(self._environment.network, call)
             _require_room(rows * (len(network.states) + 1), call.span)
-            drawn = sample(network, rows, options.seed).items()
-            return from_variables(
-                (Variable(v, network.states[v], codes, ordered=True) for v, codes in drawn), rows, "sample"
-            )
+            with located(call.span):
+                return from_sample(network.states, partial(sample, network, options.seed), rows, self._access.workspace)
 
         return _Plan(load, Sentence("from_sample", seed=Text(str(options.seed))))
 
     def _subset(self, source: _Plan, conditions: Sequence[tree.Expression]) -> _Plan:
         def load() -> Data:
             data = source.load()
-            subset = data.where(event_reader(self._environment, Vocabulary.of_data(data)).events(conditions))
+            with located(span):
+                subset = data.where(event_reader(self._environment, Vocabulary.of_data(data)).events(conditions))
             if not len(subset):
                 raise SpecError(errors.no_rows_match(span))
             return subset
@@ -136,7 +139,12 @@ class _Planner:
             raise SpecError(errors.no_rows(f"`{declaration.name.text}`", declaration.name.span))
         _require_room(sum(times * (len(members) + 1) for times, members in baskets), declaration.name.span)
         labels = [_label(basket) for basket in declaration.baskets]
-        data = Lazy(declaration.name, lambda: from_inline(baskets, labels), [])
+
+        def load() -> Data:
+            with located(declaration.name.span):
+                return from_inline(baskets, labels, self._access.workspace)
+
+        data = Lazy(declaration.name, load, [])
         return _Plan(data, Sentence("from_inline"), lambda _: Vocabulary.of_data(data()))
 
     def _basket(self, basket: tree.Basket | tree.Broken) -> tuple[int, list[State]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bnspec.diagnostics import Diagnostic, Span, SpecError, directives, names, questions, text
+from bnspec.diagnostics import Diagnostic, Span, SpecError, directives, names, questions, resources, text
 from bnspec.model import errors
 from bnspec.model.notation import show_event
 
@@ -17,7 +17,7 @@ def located(span: Span | None) -> Iterator[None]:
     except SpecError as error:
         raise error.at(span) if span else error from None
     except MemoryError:
-        raise SpecError(text.out_of_memory(span)) from None
+        raise SpecError(resources.out_of_memory(span)) from None
     except RecursionError:
         raise SpecError(text.too_deep(span)) from None
 

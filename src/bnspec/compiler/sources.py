@@ -10,6 +10,7 @@ from bnspec.data.files import kind_of, matching, opened
 from bnspec.diagnostics import Diagnostic, Problems, Source, Span, SpecError, start_of, text
 from bnspec.formats import READABLE, declared_encoding, format_of
 from bnspec.syntax import tree
+from bnspec.workspace import Workspace
 
 MAX_FILE_BYTES = 2**28
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
@@ -26,7 +27,8 @@ class Module(NamedTuple):
 class Access:
     """A spec may come from a stranger, so it reads only near itself, with symbolic links followed first."""
 
-    def __init__(self, spec: Path, extra: Sequence[Path]) -> None:
+    def __init__(self, spec: Path, extra: Sequence[Path], workspace: Workspace) -> None:
+        self.workspace = workspace
         folder = spec.parent.resolve()
         work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
         self._roots = [work_tree, Path.cwd().resolve(), *(path.resolve() for path in extra)]

@@ -1,16 +1,21 @@
 """Counting rows by the states of some variables. Probabilities on data and statistical tests are built on this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from bnspec.data.catalogue import MISSING, Coding
 from bnspec.data.kernels import Array
-from bnspec.data.store import MISSING, Data
+from bnspec.data.parts import Index
+from bnspec.data.store import Data, truth_of
 from bnspec.model.errors import ImpossibleEvidenceError
-from bnspec.model.events import BASKET_SIZE, CERTAIN, Event, holds, variables_of
+from bnspec.model.events import CERTAIN, Event, variables_of
 
 _KEY_LIMIT = 2**62
+# Tallies that are made in one pass over the partitions. Each partition's share of them is in memory at once.
+_IN_ONE_PASS = 256
 
 
 class Tally(NamedTuple):
@@ -23,9 +28,36 @@ class Tally(NamedTuple):
 
 def tally(data: Data, variables: Sequence[str]) -> Tally:
     """Count each combination of states, in time linear in the rows however many combinations there could be."""
-    variables = list(dict.fromkeys(variables))
+    return next(tallies(data, [variables]))
+
+
+def tallies(data: Data, families: Sequence[Sequence[str]]) -> Iterator[Tally]:
+    """Tally each set of variables, reading the partitions once for many of them."""
+    for start in range(0, len(families), _IN_ONE_PASS):
+        batch = [data.codings(family) for family in families[start : start + _IN_ONE_PASS]]
+        indexes = data.indexes(coding for codings in batch for coding in codings.values())
+        yield from reduce(lambda ours, theirs: list(map(_added, ours, theirs)), indexes.map(_tally_each, batch))
+
+
+def _added(one: Tally, other: Tally) -> Tally:
+    states = {variable: np.concatenate([column, other.states[variable]]) for variable, column in one.states.items()}
+    weights = np.concatenate([one.counts, other.counts])
+    numbers, count = group(list(states.values()), len(weights))
+    example = np.empty(count, np.intp)
+    example[numbers] = np.arange(len(numbers))
+    counts = np.bincount(numbers, weights, count).astype(np.int64)
+    return Tally(
+        {variable: column[example] for variable, column in states.items()}, counts, one.left_out + other.left_out
+    )
+
+
+def _tally_each(index: Index, batch: Sequence[Mapping[str, Coding | None]]) -> list[Tally]:
+    return [_tally(index, codings) for codings in batch]
+
+
+def _tally(index: Index, codings: Mapping[str, Coding | None]) -> Tally:
     # Each row's states are the digits of its key. `digits` says how to read them back.
-    keys = np.zeros(len(data), np.int64)
+    keys = np.zeros(len(index.sizes), np.int64)
     digits: list[tuple[str, int, Array]] = []
     states: dict[str, Array] = {}
     settled = radix = 1
@@ -34,20 +66,18 @@ def tally(data: Data, variables: Sequence[str]) -> Tally:
         earlier = {variable: column[distinct % settled] for variable, column in states.items()}
         return earlier | {variable: meaning[distinct // place % len(meaning)] for variable, place, meaning in digits}
 
-    for variable in variables:
-        if radix * (len(data.states_of(variable)) + 1) > _KEY_LIMIT:
+    for variable, coding in codings.items():
+        others = index.unusual(coding) if coding else ()
+        meaning = [coding.usual, *(state for state, _ in others)] if coding else range(index.sizes.max(initial=0) + 1)
+        if radix * len(meaning) > _KEY_LIMIT:
             distinct, keys = np.unique(keys, return_inverse=True)
             states, digits = settle(distinct), []
             settled = radix = max(len(distinct), 1)
-        if variable == BASKET_SIZE:
-            keys += data.sizes * radix
-            meaning = np.arange(len(data.states_of(variable)))
-        else:
-            usual, others = data.sparse_column(variable)
-            for digit, (_, rows) in enumerate(others, start=1):
-                keys[rows] += digit * radix
-            meaning = np.array([usual, *(state for state, _ in others)])
-        digits.append((variable, radix, meaning))
+        if coding is None:
+            keys += index.sizes * np.int64(radix)
+        for digit, (_, rows) in enumerate(others, start=1):
+            keys[rows] += digit * radix
+        digits.append((variable, radix, np.array(meaning, np.int32)))
         radix *= len(meaning)
 
     distinct, counts = count_keys(keys, radix)
@@ -89,8 +119,8 @@ def joint_counts(data: Data, targets: Sequence[str | Event], given: Event = CERT
     found = tally(data, [*(target for target in targets if isinstance(target, str)), *variables_of(*events, given)])
 
     def truth(event: Event) -> Array:
-        outcome = holds(event, lambda simple: data.is_in(simple, found.states[simple.variable]))
-        return np.broadcast_to(outcome, found.counts.shape)
+        states = {variable: data.states_of(variable) for variable in variables_of(event)}
+        return np.broadcast_to(truth_of(event, states, found.states), found.counts.shape)
 
     weights = found.counts * truth(given)
     if given != CERTAIN and not weights.any():

@@ -17,6 +17,21 @@ class Files(NamedTuple):
     paths: list[Path]
 
 
+class Stretch(NamedTuple):
+    """One of the equal shares of a file."""
+
+    path: Path
+    number: int = 0
+    shares: int = 1
+
+    @property
+    def is_last(self) -> bool:
+        return self.number + 1 == self.shares
+
+    def of(self, total: int) -> range:
+        return range(total * self.number // self.shares, total * (self.number + 1) // self.shares)
+
+
 def matching(folder: Path, pattern: str) -> list[Path]:
     """Return the file that `pattern` names or, failing that, those that it matches as a glob, in order of name."""
     path = folder / pattern
@@ -36,11 +51,15 @@ def kind_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
     """Open a file for reading, through gzip if it ends in `.gz`."""
     try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
+        with (gzip.open if is_compressed(path) else open)(path, "rb") as stream:
             yield stream
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or str(error)

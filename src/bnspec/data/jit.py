@@ -1,7 +1,9 @@
 """The one module that imports numba."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -23,9 +25,18 @@ def compile_kernel(function: Callable[..., Any], helpers: list[Callable[..., Any
     while helpers:
         # Without numba's runtime a helper does no reference counting, which would dwarf its own work.
         register_jitable(_nrt=False, forceinline=True, error_model="numpy")(helpers.pop())
+    # numba's cache watches only the kernel's own file, but names its entries after the kernel.
+    sources = b"".join(Path(path).read_bytes() for path in sorted(_helper_files(function)))
+    function.__qualname__ = f"{function.__name__}_{zlib.crc32(sources):08x}"
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     # Where neither the package's folder nor the user's cache can be written, each run compiles afresh.
     with suppress(RuntimeError):
         compiled.enable_caching()
     compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
     return compiled
+
+
+def _helper_files(function: Any) -> set[str]:
+    imported = (value for value in function.__globals__.values() if hasattr(value, "is_helper"))
+    others = [helper for helper in imported if helper.__module__ != function.__module__]
+    return {path for helper in others for path in (helper.__code__.co_filename, *_helper_files(helper))}

@@ -1,5 +1,6 @@
 """Rows of whole numbers of any length, in two flat arrays."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class Ragged(NamedTuple):
         return made
 
     @classmethod
-    def joined(cls, parts: list["Ragged"]) -> "Ragged":
+    def joined(cls, parts: Sequence["Ragged"]) -> "Ragged":
         if len(parts) == 1:
             return parts[0]
         return cls.of_lengths(np.concatenate([p.lengths for p in parts]), np.concatenate([p.values for p in parts]))
@@ -47,6 +48,13 @@ class Ragged(NamedTuple):
     def owners(self) -> Array:
         """Return the row of each value."""
         return np.repeat(np.arange(self.rows, dtype=np.uint32), self.lengths)
+
+    def transposed(self, wanted: Array) -> "Ragged":
+        """Return the rows that hold each value, or none for a value that is not `wanted`."""
+        lengths = occurrences(self.values, len(wanted)) * wanted
+        made = Ragged.of_lengths(lengths, np.empty(int(lengths.sum()), np.uint32))
+        _transpose.sized(len(self.values) + self.rows)(*self, wanted, made.offsets[:-1].copy(), made.values)
+        return made
 
     def select(self, keep: Array) -> "Ragged":
         lengths = self.lengths
@@ -83,6 +91,16 @@ def _scatter(rows: Array, values: Array, next_place: Array, out: Array) -> None:
     for index in range(len(rows)):
         out[next_place[rows[index]]] = values[index]
         next_place[rows[index]] += 1
+
+
+@Kernel
+def _transpose(offsets: Array, values: Array, wanted: Array, next_place: Array, out: Array) -> None:
+    for row in range(len(offsets) - 1):
+        for index in range(offsets[row], offsets[row + 1]):
+            value = values[index]
+            if wanted[value]:
+                out[next_place[value]] = row
+                next_place[value] += 1
 
 
 @Kernel

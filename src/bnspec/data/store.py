@@ -1,56 +1,64 @@
-"""The store that every layout is read into: rows of items."""
+"""The store that every layout is read into: rows of items, in partitions."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bnspec.data.catalogue import MISSING, NO_ITEM, Catalogue, Coding
 from bnspec.data.kernels import Array
-from bnspec.data.ragged import Ragged, occurrences
-from bnspec.diagnostics import Diagnostic
+from bnspec.data.parts import Index, Part, joined
+from bnspec.diagnostics import Diagnostic, SpecError, text
 from bnspec.model.answers import Sentence
-from bnspec.model.errors import TooLargeError, require_known, state_index
-from bnspec.model.events import BASKET_SIZE, Event, Is, holds, variables_of
-from bnspec.model.values import BOOLEAN, FALSE, TRUE, Item, State, alphabetical, is_boolean, item_of
+from bnspec.model.errors import require_known, state_index
+from bnspec.model.events import BASKET_SIZE, Event, holds, variables_of
+from bnspec.model.values import Item, States
+from bnspec.workspace import Partitions, Workspace
+from bnspec.workspace.base import weight
 
-MISSING = -1
-# Counts and places are kept in 32 bits, and a basket takes one place more than it has items.
-MAX_ENTRIES = 2**31 - 1
+# Counts are kept in 32 bits.
+MAX_ROWS = 2**31 - 1
 BASKET_LAYOUTS = ("baskets", "orders", "onehot")
+# Data up to this share of the memory becomes one partition, which leaves room for its copies and indexes.
+_WHOLE_SHARE = 1 / 6
+_LARGEST_WHOLE = 1 << 32
 
 
-class Variable(NamedTuple):
-    """A variable with a state index, or MISSING, for each row. `ordered` states can be compared with `<`."""
+class Extent(NamedTuple):
+    """What is known of a partition without fetching it. `smallest` and `largest` are sizes of baskets."""
 
-    name: str
-    states: tuple[str, ...]
-    codes: Array
-    ordered: bool = False
+    rows: int
+    entries: int
+    bytes: int
+    smallest: int
+    largest: int
 
+    @classmethod
+    def of(cls, part: Part) -> "Extent":
+        sizes = int(part.sizes.min(initial=MAX_ROWS)), int(part.sizes.max(initial=0))
+        return cls(part.rows.rows, len(part.rows.values), weight(part), *sizes)
 
-class SparseColumn(NamedTuple):
-    """A variable is in the `usual` state everywhere but in the rows listed for its other states."""
-
-    usual: int
-    others: list[tuple[int, Array]]
+    @classmethod
+    def total(cls, extents: Iterable["Extent"]) -> "Extent":
+        rows, entries, size, smallest, largest = zip(*extents, strict=True)
+        return cls(sum(rows), sum(entries), sum(size), min(smallest), max(largest))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Data:
-    """Baskets, or cases. An item's number is its place in alphabetical order, so no result depends on the file's.
+    """Baskets, or cases. Whatever is asked of it is worked out for each partition and added up.
 
-    A true/false variable has one item, and is false where that is absent, except in its `unknown` rows.
-    Any other variable has an item for each state, and is missing where none of them is present.
+    Besides the options of its layout, each reader takes `memory`, such as "1GB", and a Dask `client`.
     """
 
-    items: Sequence[Item]
-    rows: Ragged
-    states: Mapping[str, tuple[str, ...]]
+    catalogue: Catalogue
+    workspace: Workspace
+    parts: Partitions[Part]
+    extents: Sequence[Extent]
     layout: str
-    unknown: Mapping[str, Array] = field(default_factory=dict)
     ordered: frozenset[str] = frozenset()
     context: tuple[str, ...] = ()
     # False if the source cannot have recorded an empty basket, as a till does not.
@@ -82,163 +90,141 @@ class Data:
         return _read("table", source, options)
 
     def __len__(self) -> int:
-        return self.rows.rows
+        return self.extent.rows
 
     def __repr__(self) -> str:
         return f"<Data of {len(self):,} rows and {len(self.items):,} items>"
 
+    @property
+    def items(self) -> Sequence[Item]:
+        return self.catalogue.items
+
+    @property
+    def item_numbers(self) -> Mapping[Item, int]:
+        return self.catalogue.numbers
+
+    @property
+    def states(self) -> States:
+        return self.catalogue.states
+
     @cached_property
-    def item_numbers(self) -> dict[Item, int]:
-        return {item: number for number, item in enumerate(self.items)}
+    def extent(self) -> Extent:
+        return Extent.total(self.extents)
+
+    @property
+    def smallest_basket(self) -> int:
+        return max(min(self.extent.smallest, len(self.items)), int(not self.has_empty))
 
     def item_counts(self) -> Array:
-        return occurrences(self.rows.values, len(self.items))
+        return sum(self.parts.map(Part.item_counts, len(self.items)), np.zeros(len(self.items), np.int64))
 
-    @cached_property
-    def sizes(self) -> Array:
-        """The number of items in each basket. Its context does not count."""
-        sizes = self.rows.lengths
-        for variable in self.context:
-            for item in items_of(variable, self.states[variable]):
-                sizes[self.rows_with(item)] -= 1
-        return sizes
-
-    @cached_property
-    def smallest_basket(self) -> int:
-        return max(int(self.sizes.min(initial=len(self.items))), int(not self.has_empty))
-
-    @cached_property
-    def _size_states(self) -> tuple[str, ...]:
-        return tuple(map(str, range(int(self.sizes.max(initial=0)) + 1)))
-
-    @cached_property
-    def _by_item(self) -> Ragged:
-        return Ragged.grouped(self.rows.values, self.rows.owners(), len(self.items))
-
-    def rows_with(self, item: Item) -> Array:
-        return self._by_item.row(self.item_numbers[item])
+    def unknown_counts(self) -> Array:
+        """For each item, the rows in which it is neither present nor absent."""
+        return sum(self.parts.map(Part.unknown_counts, len(self.items)), np.zeros(len(self.items), np.int64))
 
     def states_of(self, variable: str) -> tuple[str, ...]:
         if variable == BASKET_SIZE:
-            return self._size_states
+            return tuple(map(str, range(self.extent.largest + 1)))
         require_known(self.states, variable)
         return self.states[variable]
 
-    def sparse_column(self, variable: str) -> SparseColumn:
-        states = self.states_of(variable)
-        if not is_boolean(states):
-            return SparseColumn(MISSING, list(enumerate(map(self.rows_with, items_of(variable, states)))))
-        unknown = [(MISSING, self.unknown[variable])] if variable in self.unknown else []
-        return SparseColumn(states.index(FALSE), [(states.index(TRUE), self.rows_with(variable)), *unknown])
+    def codings(self, variables: Iterable[str]) -> dict[str, Coding | None]:
+        """The size of the basket has no coding."""
+        variables = list(variables)
+        require_known(self.states, *(variable for variable in variables if variable != BASKET_SIZE))
+        return {name: None if name == BASKET_SIZE else self.catalogue.coding(name) for name in variables}
 
-    def column(self, variable: str) -> Array:
-        """Return each row's state index, or MISSING."""
-        if variable == BASKET_SIZE:
-            return self.sizes
-        usual, others = self.sparse_column(variable)
-        codes = np.full(len(self), usual, np.int32)
-        for state, rows in others:
-            codes[rows] = state
-        return codes
-
-    def is_in(self, event: Is, codes: Array) -> Array:
-        states = {event.variable: self.states_of(event.variable)}
-        return np.isin(codes, [state_index(states, event.variable, state) for state in event.states])
+    def indexes(self, codings: Iterable[Coding | None]) -> Partitions[Index]:
+        """Index the partitions by at least these variables. Data in one partition is indexed once, by all."""
+        if len(self.parts) == 1:
+            return self._whole_index
+        return self.parts.map(Part.indexed, len(self.items), _marked(codings, len(self.items)))
 
     @cached_property
-    def _canonical_order(self) -> Array:
-        """The rows in an order that depends on what they hold, and not on where they stood."""
-        keys = np.random.default_rng(0).integers(2**40, size=2 * len(self.items))
-        sums = np.concatenate([[0], keys[self.rows.values].cumsum()])[self.rows.offsets]
-        contents = np.diff(sums)
-        for variable, rows in self.unknown.items():
-            contents[rows] += keys[len(self.items) + self.item_numbers[variable]]
-        return np.argsort(contents)
-
-    def resampled(self, rng: "np.random.Generator") -> "Data":
-        """Return a bootstrap sample: as many rows, drawn with replacement."""
-        drawn = self._canonical_order[rng.integers(len(self), size=len(self))]
-        unknown = {variable: np.flatnonzero(np.isin(drawn, rows)) for variable, rows in self.unknown.items()}
-        return replace(self, rows=self.rows.take(drawn), unknown=unknown)
+    def _whole_index(self) -> Partitions[Index]:
+        return self.parts.map(Part.indexed, len(self.items)).kept()
 
     def where(self, event: Event) -> "Data":
         """Return the rows in which the event holds. A row that lacks one of its variables is left out."""
-        columns = {variable: self.column(variable) for variable in variables_of(event)}
-        complete = np.ones(len(self), bool)
+        codings = self.codings(variables_of(event))
+        condition = _Condition(event, codings, {name: self.states_of(name) for name in codings}, len(self.items))
+        lacking = sum(self.indexes(codings.values()).map(condition.lacking))
+        labels = self.labels
+        if labels:
+            labels = list(compress(labels, np.concatenate(list(self.indexes(codings.values()).map(condition.marks)))))
+        notes = (Sentence("left_out_missing", count=lacking),) if lacking else ()
+        return self.with_parts(self.parts.map(condition.rows), source=self, notes=notes, warnings=(), labels=labels)
+
+    def with_parts(self, parts: Partitions[Part], **changes: Any) -> "Data":
+        parts, extents = _settled(parts, self.workspace)
+        return replace(self, parts=parts, extents=extents, **changes)
+
+
+class _Condition(NamedTuple):
+    event: Event
+    codings: Mapping[str, Coding | None]
+    states: States
+    items: int
+
+    def lacking(self, index: Index) -> int:
+        return int(np.count_nonzero(~self._columns(index)[1]))
+
+    def marks(self, index: Index) -> Array:
+        columns, complete = self._columns(index)
+        return complete & truth_of(self.event, self.states, columns)
+
+    def rows(self, part: Part) -> Part:
+        return part.select(self.marks(part.indexed(self.items, _marked(self.codings.values(), self.items))))
+
+    def _columns(self, index: Index) -> tuple[dict[str, Array], Array]:
+        columns = {variable: index.column(coding) for variable, coding in self.codings.items()}
+        complete = np.ones(len(index.sizes), bool)
         for codes in columns.values():
             complete &= codes != MISSING
-        keep = complete & holds(event, lambda simple: self.is_in(simple, columns[simple.variable]))
-        renumbered = np.cumsum(keep) - 1
-        unknown = {variable: renumbered[rows[keep[rows]]] for variable, rows in self.unknown.items()}
-        notes = (Sentence("left_out_missing", count=int((~complete).sum())),) if not complete.all() else ()
-        return replace(
-            self,
-            rows=self.rows.select(keep),
-            unknown=unknown,
-            source=self,
-            notes=notes,
-            warnings=(),
-            labels=list(compress(self.labels, keep)),
-        )
+        return columns, complete
 
 
-def items_of(variable: str, states: Sequence[str]) -> list[Item]:
-    return [variable] if is_boolean(states) else [item_of(variable, state) for state in states]
+def truth_of(event: Event, states: States, columns: Mapping[str, Array]) -> Array:
+    """Say where an event holds, in columns of state indexes."""
+
+    def is_in(variable: str, among: Collection[str]) -> Array:
+        return np.isin(columns[variable], [state_index(states, variable, state) for state in among])
+
+    return np.asarray(holds(event, lambda simple: is_in(simple.variable, simple.states)))
 
 
-def from_baskets(names: Sequence[Item | None], baskets: Ragged, layout: str, **details: Any) -> Data:
-    """Build a store from rows of indexes into `names`. Names may repeat, and None is no item."""
-    if (entries := len(baskets.values) + baskets.rows) > MAX_ENTRIES:
-        raise TooLargeError("rows and items in one data set", entries, MAX_ENTRIES, "read fewer files at once")
-    items = sorted({name for name in names if name is not None}, key=alphabetical)
-    numbers: dict[Item | None, int] = {item: number for number, item in enumerate(items)}
-    rows = baskets.recoded(np.array([numbers.get(name, -1) for name in names], np.int64))
-    states = details.pop("states", None) or dict.fromkeys(items, BOOLEAN)
-    return Data(items, rows, states, layout, **details)
+def stored(catalogue: Catalogue, workspace: Workspace, parts: Partitions[Part], layout: str, **details: Any) -> Data:
+    return Data(catalogue, workspace, *_settled(parts, workspace), layout, **details)
 
 
-def from_variables(variables: Iterable[Variable], count: int, layout: str, **details: Any) -> Data:
-    """Build a store from columns. `lines` may bring further true/false items, as (names, rows, name indexes)."""
-    loose_names, loose_rows, loose_codes = details.pop("lines", ((), np.empty(0, int), np.empty(0, int)))
-    names: list[Item | None] = list(loose_names)
-    rows, codes = [loose_rows], [loose_codes]
-    states: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(filter(None, loose_names), key=alphabetical), BOOLEAN)
-    unknown, ordered = {}, set()
-    for name, its_states, column, is_ordered in variables:
-        states[name] = its_states
-        if is_boolean(its_states):
-            present = np.flatnonzero(column == its_states.index(TRUE))
-            codes.append(np.full(len(present), len(names), np.uint32))
-            if (column == MISSING).any():
-                unknown[name] = np.flatnonzero(column == MISSING)
-        else:
-            present = np.flatnonzero(column != MISSING)
-            codes.append(column[present].astype(np.uint32) + len(names))
-        rows.append(present.astype(np.uint32))
-        names += items_of(name, its_states)
-        ordered |= {name} if is_ordered else set()
-    flat_rows, flat_codes = (np.concatenate(parts, dtype=np.uint32, casting="unsafe") for parts in (rows, codes))
-    baskets = Ragged.grouped(flat_rows, flat_codes, count)
-    return from_baskets(names, baskets, layout, states=states, unknown=unknown, ordered=frozenset(ordered), **details)
+def _settled(parts: Partitions[Part], workspace: Workspace) -> tuple[Partitions[Part], list[Extent]]:
+    """Keep the parts, and join small ones: all of them, if the whole is at ease in this process."""
+    parts = parts.kept()
+    extents = list(parts.map(Extent.of))
+    whole = Extent.total(extents)
+    if whole.rows > MAX_ROWS:
+        raise SpecError(text.past_limit(None, "rows in one data set", MAX_ROWS, "read fewer files at once"))
+    if len(extents) == 1:
+        return parts, extents
+    is_small = not workspace.workers and workspace.budget.allows(whole.bytes, _WHOLE_SHARE)
+    most = _LARGEST_WHOLE if is_small else workspace.partition_bytes
+    batches: list[list[Extent]] = []
+    size = most
+    for extent in extents:
+        if size + extent.bytes > most:
+            batches.append([])
+            size = 0
+        batches[-1].append(extent)
+        size += extent.bytes
+    if len(batches) > 1 and 2 * len(batches) > len(extents):
+        return parts, extents
+    return parts.batched(list(map(len, batches))).map(joined).kept(), list(map(Extent.total, batches))
 
 
-def from_inline(baskets: Sequence[tuple[int, Sequence[State]]], labels: Sequence[str | None]) -> Data:
-    """Build a store from baskets written out, each with the number of times that it occurs."""
-    seen: dict[str, dict[str, None]] = {}
-    for _, members in baskets:
-        for variable, state in members:
-            seen.setdefault(variable, {})[state] = None
-    states = {name: BOOLEAN if found.keys() <= {TRUE, FALSE} else tuple(found) for name, found in seen.items()}
-    names = [item for name, its_states in states.items() for item in items_of(name, its_states)]
-    numbers = {item: number for number, item in enumerate(names)}
-    rows = [[numbers[item] for member in members if (item := item_of(*member)) in numbers] for _, members in baskets]
-    times = [count for count, _ in baskets]
-    values = [np.tile(np.array(row, np.uint32), count) for row, count in zip(rows, times, strict=True)]
-    lengths = np.repeat([len(row) for row in rows], times)
-    named = np.repeat(np.array(labels, object), times).tolist() if any(labels) else ()
-    return from_baskets(
-        names, Ragged.of_lengths(lengths, np.concatenate(values)), "inline", states=states, labels=named
-    )
+def _marked(codings: Iterable[Coding | None], items: int) -> Array:
+    marks = np.zeros(items, bool)
+    marks[[item for coding in codings if coding for item in coding.items if item != NO_ITEM]] = True
+    return marks
 
 
 def _read(layout: str, source: Any, options: dict[str, Any]) -> Data:

@@ -40,6 +40,9 @@ def _explain(
         return directives.conflicting_options(span, cause.problem, cause.hint)
     name = str(error["loc"][0])
     key, value = places.get(name, (whole, whole))
+    if name not in fields and name in ("memory", "scheduler", "client"):
+        hint = "give `--memory` or `--scheduler` to the command, or `memory=` or `client=` to `load` or a `Data` reader"
+        return names.unknown(key, "option", name, (), hint)
     if name not in fields:
         return names.unknown(key, "option", name, fields, f"the options here are {listing(list(fields), most=20)}")
     takes = fields[name].description or ""

@@ -286,7 +286,7 @@ def bad_template(span: Span, problem: str) -> Diagnostic:
 def missing_package(feature: str, package: str, extra: str | None = None) -> Diagnostic:
     """E120: a package is not installed.
 
-    PDF needs the `pdf` extra, the language server the `lsp` extra, and drawings need pygraphviz.
+    PDF needs the `pdf` extra, the language server `lsp`, and `--scheduler` `cluster`. Drawings need pygraphviz.
     """
     hint = f"run `pip install {package}`" + (f", or install bnspec with its `{extra}` extra" if extra else "")
     return Diagnostic("E120", f"{feature} needs the package `{package}`", hint)
@@ -333,14 +333,6 @@ def too_deep(span: Span | None) -> Diagnostic:
     """
     message = "this rests on too long a chain of other definitions"
     return Diagnostic("E121", message, "declare each one after those that it uses, or shorten the chain", span)
-
-
-def out_of_memory(span: Span | None) -> Diagnostic:
-    """E122: memory ran out.
-
-    The work was within bnspec's limits, but not within what this machine could give.
-    """
-    return Diagnostic("E122", "there is not enough memory for this", "raise a threshold, or use less data", span)
 
 
 def number_too_large(span: Span) -> Diagnostic:

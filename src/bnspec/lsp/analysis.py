@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bnspec.compiler.pipeline import compile_variants
+from bnspec.compiler.pipeline import Grants, compile_variants
 from bnspec.compiler.spec import Spec
 from bnspec.diagnostics import Diagnostic, Source
 from bnspec.inference.network import MAX_EXACT_VARIABLES
@@ -24,7 +24,9 @@ class Document(NamedTuple):
     allow_read: Sequence[Path]
 
     def compiled(self, quick: bool) -> Spec:
-        return next(compile_variants(self.path, self.allow_read, source=Source(str(self.path), self.text), quick=quick))
+        return next(
+            compile_variants(self.path, Grants(self.allow_read), source=Source(str(self.path), self.text), quick=quick)
+        )
 
 
 class Results(NamedTuple):

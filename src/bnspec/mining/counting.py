@@ -7,143 +7,24 @@ the data is sparse, and needs nothing from any other, so it is the unit of work 
 Inside it, pairs and triples are counted by scanning rows, and longer itemsets depth first, with AND and
 popcount over one bit for each row. Equal rows are merged. A row of weight 5 takes a bit in the words that
 count once and a bit in the words that count four times.
-
-Baskets are packed as `weight, rank, rank, ...` in rising rank. A scan stops at the item that it is for,
-so no lengths are stored.
 """
 
 import numpy as np
 
 from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
+from bnspec.data.words import lowest, without_lowest
+from bnspec.mining.merging import memo_slots, merge, scramble
 
 # The columns of a result: an itemset is its parent itemset with one more item.
 PARENT, ITEM, COUNT, SIZE = range(4)
 # An itemset of 32 items has more subsets than any limit allows, and they are all found before it.
 MAX_DEPTH = 33
-# Equal rows are found through a small table that forgets on a collision. Missing a merge costs only time.
-MEMO_SLOTS = 1 << 13
-_SHORT_ROW = 48
 _PLANES = 32
 _BLOCK = 16
 _STRETCH = 64 * _BLOCK
 # Scanning one row takes about as long as this many words of AND and popcount.
 _SCAN_COST = 60
 _OUTSIDE = 0xFFFFFFFF
-
-
-@helper
-def _merge(rows: Array, start: Int, end: Int, key: Int, memo: Array) -> bool:
-    """If the memo knows a row equal to `rows[start:end]`, add this one's weight to it. Otherwise note this one."""
-    key &= 0x3FFFFFFF
-    slot = key & (len(memo) - 1)
-    other = np.int64(memo[slot, 0])
-    if memo[slot, 1] == key and memo[slot, 2] == end - start:
-        differing = 0
-        for offset in range(1, end - start):
-            differing += int(rows[np.uint64(other + offset)] != rows[np.uint64(start + offset)])
-        if not differing:
-            rows[other] += rows[start]
-            return True
-    memo[slot, 0], memo[slot, 1], memo[slot, 2] = start, key, end - start
-    return False
-
-
-@helper
-def _scramble(item: Int) -> Int:
-    """Return 30 well-mixed bits. A row's key is the sum of these over its items."""
-    mixed = ((int(item) + 1) * 0x3C6EF35F) & 0x7FFFFFFF
-    return ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D >> 20) & 0x3FFFFFFF
-
-
-@helper
-def _lowest(word: Int) -> Int:
-    return popcount(~word & _less_one(word))
-
-
-@helper
-def _less_one(word: Int) -> Int:
-    """`word - 1` through a ufunc, which wraps at the sign bit without the warning that plain Python's scalars give."""
-    return np.subtract(word, 1)
-
-
-@Kernel
-def pack(
-    offsets: Array, values: Array, rank: Array, first: Int, last: Int, rows: Array, ends: Array, uses: Array
-) -> Int:
-    """Pack baskets `first` to `last` into their own stretch of `rows`, and return how many rows that gave.
-
-    `rank` is `len(uses)` for an infrequent item. `ends` gets the end of each row, and `uses` counts
-    for each item the rows in which it follows another.
-    """
-    frequent = len(uses)
-    memo = np.zeros((min(MEMO_SLOTS, _power_of_two(last - first)), 3), np.uint32)
-    kept, marks = np.empty(frequent + 1, np.uint32), np.zeros(frequent // 64 + 1, np.int64)
-    used, made = offsets[first] + first, 0
-    for basket in range(first, last):
-        size = 0
-        for index in range(np.uint64(offsets[basket]), np.uint64(offsets[basket + 1])):
-            item = rank[values[index]]
-            kept[np.uint64(size)] = item
-            size += int(item < frequent)
-        if size < 2:
-            continue
-        if size > _SHORT_ROW or size >= 2 * len(marks):
-            key = _sort_by_marking(kept, size, marks, rows, used + 1)
-        else:
-            key = _sort_by_counting(kept, size, rows, used + 1)
-        rows[used] = 1
-        if not _merge(rows, used, used + size + 1, key, memo):
-            for index in range(np.uint64(used + 2), np.uint64(used + size + 1)):
-                uses[rows[index]] += 1
-            used += size + 1
-            ends[first + made] = used
-            made += 1
-    return made
-
-
-@helper
-def _sort_by_counting(items: Array, size: Int, out: Array, start: Int) -> Int:
-    """Place each item by counting the smaller ones, which has no branch to mispredict. Returns the row's key."""
-    key = 0
-    for index in range(size):
-        item, place = items[index], 0
-        for other in range(size):
-            place += int(items[other] < item)
-        out[np.uint64(start + place)] = item
-        key += _scramble(item)
-    return key
-
-
-@helper
-def _sort_by_marking(items: Array, size: Int, marks: Array, out: Array, start: Int) -> Int:
-    """Set a bit for each item and read the bits back, which suits a row that holds many of the items."""
-    key, only = 0, np.int64(0)
-    if len(marks) == 1:
-        for index in range(size):
-            only |= np.int64(1) << np.int64(items[index])
-        marks[0] = only
-    else:
-        for index in range(size):
-            marks[items[index] >> 6] |= np.int64(1) << np.int64(items[index] & 63)
-    for word in range(len(marks)):
-        remaining, marks[word] = marks[word], 0
-        key += _scramble((remaining ^ remaining >> 22 ^ remaining >> 43) & 0x3FFFFFFF)
-        while remaining:
-            out[np.uint64(start)] = 64 * word + _lowest(remaining)
-            remaining &= _less_one(remaining)
-            start += 1
-    return key
-
-
-@Kernel
-def index_rows(rows: Array, start: Int, ends: Array, next_place: Array, holders: Array) -> None:
-    """List each row under every item of it but the first, whose projection it adds nothing to."""
-    for row in range(len(ends)):
-        for index in range(start + 2, ends[row]):
-            item = rows[index]
-            holders[next_place[item]] = start
-            next_place[item] += 1
-        start = ends[row]
 
 
 @Kernel
@@ -184,9 +65,9 @@ def search(
         if width > 1 and max_size > 2:
             projected = np.empty(scanned + len(mine) + 1, np.uint32)
             starts = np.empty(len(mine), np.uint32)
-            memo = np.zeros((min(MEMO_SLOTS, _power_of_two(len(mine))), 3), np.uint32)
+            memo = np.zeros((memo_slots(len(mine)), 3), np.uint32)
             for number in range(width):
-                local[names[number]] = _scramble(number) << 32 | number
+                local[names[number]] = scramble(number) << 32 | number
             height = _project(rows, mine, item, local, width, memo, projected, starts)
             for number in range(width):
                 local[names[number]] = _OUTSIDE
@@ -297,14 +178,6 @@ def _take_frequent(
 
 
 @helper
-def _power_of_two(least: Int) -> Int:
-    power = 1
-    while power < least:
-        power *= 2
-    return power
-
-
-@helper
 def _project(
     rows: Array, mine: Array, item: Int, local: Array, width: Int, memo: Array, projected: Array, starts: Array
 ) -> Int:
@@ -319,7 +192,7 @@ def _project(
             projected[np.uint64(end)] = number
             end, key, index = end + int(number != _OUTSIDE), key + (local[other] >> 32), index + 1
             other = rows[np.uint64(index)]
-        if end - used > 2 and not _merge(projected, used, end, key, memo):
+        if end - used > 2 and not merge(projected, used, end, key, memo):
             projected[np.uint64(end)], starts[height] = width, used
             used, height = end + 1, height + 1
     return height
@@ -375,8 +248,8 @@ def _count_triples(projected: Array, bits: Array, shifts: Array, owners: Array, 
         for word in range(len(shifts)):
             remaining, weight = bits[second, word], np.int32(1 << int(shifts[word]))
             while remaining:
-                _scan(projected, np.int64(owners[np.uint64(64 * word + _lowest(remaining))]), second, weight, counts)
-                remaining &= _less_one(remaining)
+                _scan(projected, np.int64(owners[np.uint64(64 * word + lowest(remaining))]), second, weight, counts)
+                remaining = without_lowest(remaining)
     else:
         for other in range(second):
             counts[other] = _overlap(bits, second, bits, other, shifts)
@@ -436,19 +309,3 @@ def _descend(
             frames[depth, 0], frames[depth, 1], frames[depth, 2], frames[depth, 3] = used, found, 1, own
         used += found
     return used
-
-
-@Kernel
-def assemble(found: Array, pieces: Array, parent: Array, item: Array, count: Array, size: Array) -> None:
-    """Copy runs of `found` into the final columns. A piece is (rank, first row, end row, destination)."""
-    for piece in range(len(pieces)):
-        rank, first, shift = pieces[piece, 0], pieces[piece, 1], pieces[piece, 3] - pieces[piece, 1]
-        for index in range(first, pieces[piece, 2]):
-            row, place = np.uint64(index), np.uint64(index + shift)
-            above = found[row, PARENT]
-            parent[place] = rank + 1 if above < 0 else above + shift
-            item[place], count[place], size[place] = (
-                found[row, ITEM],
-                found[row, COUNT],
-                found[row, SIZE],
-            )

@@ -10,9 +10,9 @@ from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.mining.apriori import MAX_CANDIDATES, Candidate, join_and_prune
 from bnspec.mining.counting import MAX_DEPTH
+from bnspec.mining.itemsets import frequent_itemsets
 from bnspec.mining.results import Itemsets, Rules
 from bnspec.mining.rules import find_rules
-from bnspec.mining.search import frequent_itemsets
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.display import Displayed
 from bnspec.model.errors import NoRulesError, UnknownNameError, state_index

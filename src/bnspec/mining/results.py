@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
-from bnspec.data.kernels import Array, in_parallel, threads_for
+from bnspec.data.kernels import Array
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.display import Displayed
 from bnspec.model.measures import MEASURES, Cells
 from bnspec.model.values import Item, OrderedSet, Rule
+from bnspec.workspace.threads import in_parallel, threads_for
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnspec.data.kernels import PLAIN_WORK, Array, in_parallel, threads_for
+from bnspec.data.kernels import PLAIN_WORK, Array
 from bnspec.mining import walks
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.errors import TooLargeError
 from bnspec.model.progress import working
 from bnspec.model.values import Item
+from bnspec.workspace.threads import in_parallel, threads_for
 
 if TYPE_CHECKING:
     from bnspec.mining.options import MineOptions
@@ -20,6 +21,9 @@ _BATCH = 20_000
 _BUFFER = 1 << 18
 # Floats decide a lift, unless it is within this margin of the threshold.
 _MARGIN = 1e-12
+# With the columns that a report sorts by.
+_BYTES_A_RULE = 64
+_ADVICE = "raise `min_confidence` or `min_support`, or set `max_size` or `max_consequent`"
 
 
 def find_rules(tree: ItemsetTree, itemsets: Array, options: "MineOptions") -> Array:
@@ -33,9 +37,11 @@ def find_rules(tree: ItemsetTree, itemsets: Array, options: "MineOptions") -> Ar
     thresholds = (longest, confidence.numerator, confidence.denominator, float(lift) * (1 - _MARGIN))
     work = len(itemsets) << min(int(tree.size.max()), 5) if len(itemsets) > PLAIN_WORK else _splits(tree, itemsets)
     totals: list[int] = []
+    budget = tree.data.workspace.budget
+    limit = budget.most(options.limit, _BYTES_A_RULE)
 
     def split(batch: Array) -> list[Array]:
-        parts, room = [], min(_BUFFER, 8 * len(batch) + 1, options.limit)
+        parts, room = [], min(_BUFFER, 8 * len(batch) + 1, limit)
         while len(batch):
             out = np.empty((room, 3), np.int32)
             done, made = walks.split.sized(work)(*columns, batch, *sides, *thresholds, out)
@@ -43,10 +49,11 @@ def find_rules(tree: ItemsetTree, itemsets: Array, options: "MineOptions") -> Ar
             totals.append(len(parts[-1]))
             task.done += done
             batch = batch[done:]
-            if sum(totals) + (room - made + 1 if len(batch) else 0) > options.limit:
-                advice = "raise `min_confidence` or `min_support`, or set `max_size` or `max_consequent`"
-                raise TooLargeError("rules", None, options.limit, advice)
-            room = min(max(4 * room, _BUFFER), options.limit)
+            if sum(totals) + (room - made + 1 if len(batch) else 0) > limit:
+                if limit < options.limit:
+                    raise budget.refusal(f"more than {limit:,} rules", _ADVICE)
+                raise TooLargeError("rules", None, limit, _ADVICE)
+            room = min(max(4 * room, _BUFFER), limit)
         return parts
 
     threads = threads_for(work // 4)

@@ -11,6 +11,10 @@ from bnspec.model.values import States
 class QuestionError(ValueError):
     """A question that has no answer as it stands."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # A worker sends its refusals back pickled, and the subclasses' constructors do not take their own `args`.
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
 
 class UnknownNameError(QuestionError):
     """A variable is unknown or, with `variable` given, one of its states is."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.bitsets import StateBits
-from bnspec.data.kernels import Array, in_parallel, threads_for
+from bnspec.data.kernels import Array
 from bnspec.graphs.search import postorder
 from bnspec.model.errors import TooLargeError
 from bnspec.model.progress import working
@@ -16,6 +16,8 @@ from bnspec.structure import order_search
 from bnspec.structure.knowledge import BARRIER, Knowledge
 from bnspec.structure.order_search import MAX_CANDIDATES, MAX_CELLS, Problem
 from bnspec.structure.orientation import Pattern, orient
+from bnspec.workspace.budget import Budget
+from bnspec.workspace.threads import in_parallel, threads_for
 
 SCREEN_ALPHA = 0.05
 RESTARTS = 8
@@ -24,6 +26,10 @@ MAX_ROUNDS = 25
 BDEU_SAMPLE_SIZE = 1.0
 # With more variables than this, each gets fewer candidates and there are fewer restarts.
 MANY_VARIABLES = 400
+_TABULATED_COUNTS = 1 << 20
+_MOST_SLOTS = (1 << 23) - 1
+# Several times what a slot takes, so that the memo leaves most of the memory to the rows.
+_BYTES_A_SLOT = 256
 
 
 class _Found(NamedTuple):
@@ -32,12 +38,18 @@ class _Found(NamedTuple):
     parents: Array
 
 
+class Search(NamedTuple):
+    score: str
+    seed: int
+    budget: Budget
+
+
 def boss(
-    variables: Sequence[str], columns: StateBits, strength: Array, knowledge: Knowledge, score: str, seed: int
+    variables: Sequence[str], columns: StateBits, strength: Array, knowledge: Knowledge, search: Search
 ) -> Pattern:
     """Return the CPDAG of the best graph found. Only pairs whose `strength` is at least 1 can become edges."""
     many = len(variables) > MANY_VARIABLES
-    problem = _problem(variables, columns, strength, knowledge, score, MAX_CANDIDATES // 3 if many else MAX_CANDIDATES)
+    problem = _problem(variables, columns, strength, knowledge, search, MAX_CANDIDATES // 3 if many else MAX_CANDIDATES)
     work = 10 * len(variables) ** 2 * (columns.bits.shape[1] + 4)
     kernel, halt = order_search.search.sized(work), np.zeros(1, np.int64)
 
@@ -50,7 +62,7 @@ def boss(
     def best_of(starts: list[Array], *so_far: _Found) -> _Found:
         return max([*so_far, *in_parallel(improve, starts, threads_for(work), halt)], key=lambda found: found.score)
 
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(search.seed)
     restarts, rounds = (RESTARTS // 2, 0) if many else (RESTARTS, min(len(variables) // 4, MAX_ROUNDS))
     with working("searching for a graph", restarts + SHAKES * rounds) as task:
         best = best_of([rng.permutation(len(variables)) for _ in range(restarts)])
@@ -68,7 +80,7 @@ def boss(
 
 
 def _problem(
-    variables: Sequence[str], columns: StateBits, strength: Array, knowledge: Knowledge, score: str, most: int
+    variables: Sequence[str], columns: StateBits, strength: Array, knowledge: Knowledge, search: Search, most: int
 ) -> Problem:
     count, number = len(variables), {name: index for index, name in enumerate(variables)}
     candidates, forced = np.zeros((count, MAX_CANDIDATES), np.int64), np.zeros(count, np.int64)
@@ -96,13 +108,14 @@ def _problem(
     ]
     barriers = np.array([(number[first], number[second]) for first, second in fixed], np.int64).reshape(-1, 2)
     keys = np.random.default_rng(0).integers(1, 2**62, (count, 3, MAX_CANDIDATES + 1))
-    rows = np.arange(64 * columns.bits.shape[1] + 1)
-    slots = 1 << min(max(len(related) * (64 + columns.bits.shape[1] // 4), 1024).bit_length(), 23)
+    rows = np.arange(min(64 * columns.bits.shape[1] + 1, _TABULATED_COUNTS))
+    wanted = min(max(len(related) * (64 + columns.bits.shape[1] // 4), 1024), _MOST_SLOTS)
+    slots = 1 << search.budget.most(wanted, _BYTES_A_SLOT).bit_length()
     return Problem(
         *columns,
         *(candidates, forced, spans, related, barriers, keys),
         n_log_n=rows * np.log(rows.clip(1)),
-        prior=BDEU_SAMPLE_SIZE if score == "bdeu" else 0.0,
+        prior=BDEU_SAMPLE_SIZE if search.score == "bdeu" else 0.0,
         gains=np.zeros((slots, 2), np.int64),
         families=np.zeros((slots // 2, 3), np.int64),
     )

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnspec.data.counting import tallies
 from bnspec.data.store import Data
 from bnspec.graphs.dag import Dag
 from bnspec.model.errors import TooLargeError, TooLittleDataError, require_known
 from bnspec.model.progress import working
 from bnspec.model.values import Independence, OrderedSet
-from bnspec.structure.independence import Outcome, run_test
+from bnspec.structure.independence import Outcome, outcome_in
 
 MAX_TESTS = 200_000
 
@@ -41,7 +42,9 @@ def markov_tests(dag: Dag, data: Data, test: str, alpha: float) -> Consistency:
         for other in others
     }
     with working("testing independencies", len(distinct)) as task:
-        outcomes = {c: run_test(data, [c.variable], c.others, c.given, test) for c in task.counting(distinct.values())}
+        claims = list(distinct.values())
+        counted = zip(claims, tallies(data, [[*c.given, c.variable, *c.others] for c in claims]), strict=True)
+        outcomes = {c: outcome_in(found, [c.variable], c.others, c.given, test) for c, found in task.counting(counted)}
     reliable = sorted((claim for claim in outcomes if outcomes[claim].is_reliable), key=lambda claim: outcomes[claim].p)
     scaled = np.array([outcomes[claim].p for claim in reliable]) * np.arange(len(reliable), 0, -1)
     adjusted = np.maximum.accumulate(scaled).clip(max=1).tolist()

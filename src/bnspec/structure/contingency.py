@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Kernel, helper, popcount
+from bnspec.data.kernels import Array, Kernel, helper
+from bnspec.data.words import intersect, shared
 
 # A conditioning set whose table has more cells than this is not tried.
 MAX_CELLS = 4096
@@ -55,24 +56,6 @@ def statistic(table: Array, pearson: bool) -> tuple[float, int, float]:
     return _statistic(table, len(table), pearson, np.empty(table.shape[1] + table.shape[2], np.int64))
 
 
-@helper
-def _shared(left: Array, one: int, right: Array, other: int) -> int:
-    total = 0
-    for word in range(left.shape[1]):
-        total += popcount(left[one, word] & right[other, word])
-    return total
-
-
-@helper
-def _intersect(left: Array, one: int, right: Array, other: int, out: Array, place: int) -> int:
-    total = 0
-    for word in range(left.shape[1]):
-        both = left[one, word] & right[other, word]
-        out[place, word] = both
-        total += popcount(both)
-    return total
-
-
 @Kernel
 def pair_strengths(
     bits: Array,
@@ -104,7 +87,7 @@ def pair_strengths(
                         for other in range(row):
                             count -= table[0, other, column]
                     else:
-                        count = _shared(bits, first[x] + row, bits, first[y] + column)
+                        count = shared(bits, first[x] + row, bits, first[y] + column)
                     table[0, row, column] = count
             value, freedom, least = _statistic(table[:, :rows, :columns], 1, False, margins)
             strength[x, y] = strength[y, x] = value / critical[freedom] if freedom else 0.0
@@ -140,7 +123,7 @@ def first_separator(
     # The cells that cross x, y and the first `level` chosen variables are `starts[level] : starts[level + 1]`.
     starts = np.zeros(size + 1, np.int64)
     for cell in range(pair):
-        counts[cell] = _intersect(bits, first[x] + cell // columns, bits, first[y] + cell % columns, cells, cell)
+        counts[cell] = intersect(bits, first[x] + cell // columns, bits, first[y] + cell % columns, cells, cell)
     starts[1], level, chosen[0] = pair, 0, -1
     while level >= 0:
         chosen[level] += 1
@@ -158,11 +141,11 @@ def first_separator(
                 place = (cell // pair * states + state) * pair + cell % pair
                 if level + 1 < size:
                     place += starts[level + 1]
-                    counts[place] = _intersect(cells, source, bits, first[z] + state, cells, place) if remaining else 0
+                    counts[place] = intersect(cells, source, bits, first[z] + state, cells, place) if remaining else 0
                 elif remaining == 0 or (complete[z] and state == states - 1):
                     flat[place] = remaining
                 else:
-                    flat[place] = _shared(cells, source, bits, first[z] + state)
+                    flat[place] = shared(cells, source, bits, first[z] + state)
                     remaining -= flat[place]
         if level + 1 < size:
             level += 1

@@ -1,12 +1,14 @@
 """A filter: a graph over the items, and through it a verdict on each rule."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnspec.data.store import BASKET_LAYOUTS, Data, items_of
+from bnspec.data.catalogue import items_of
+from bnspec.data.store import BASKET_LAYOUTS, Data
+from bnspec.graphs.pdag import Pair
 from bnspec.inference.network import Network
 from bnspec.mining.mining import Mining
 from bnspec.model.display import Displayed
@@ -16,8 +18,8 @@ from bnspec.model.values import Item, OrderedSet, Rule, Verdict, alphabetical, s
 from bnspec.structure.checked import CheckedRules, weakness
 from bnspec.structure.learning import given_graph, learn
 from bnspec.structure.naming import Namer
-from bnspec.structure.odds import Estimate, mantel_haenszel
-from bnspec.structure.strata import Adjustment, PairTable, adjustments
+from bnspec.structure.odds import mantel_haenszel
+from bnspec.structure.strata import Adjustment, adjustments, pair_tables
 from bnspec.structure.verdicts import NEGLIGIBLE, SURVIVING, Finding, Judge, Measured
 
 if TYPE_CHECKING:
@@ -41,13 +43,13 @@ class Filtering(Displayed):
         self.graph = given_graph(data, variables, options, drawn) if drawn else learn(data, options, variables)
         self.knowledge = self.graph.knowledge
         self._measured: dict[tuple[Item, Item], Measured] = {}
-        self._namer = Namer(self.graph, self._is_strong)
+        self._namer = Namer(self.graph, self._strong_among)
 
         pairs = [(data.items[a], data.items[b]) for a, b in mining.frequent_pairs.tolist()]
         with working("judging pairs", 2 * len(pairs)) as task:
-            family = [self._measure(*pair) for pair in task.counting(pairs)]
+            family = list(task.counting(self._measure(pairs)))
             self._judge = Judge(family, float(options.alpha), float(options.min_effect))
-            self.findings = {pair: self._find(*pair) for pair in task.counting(pairs)}
+            self.findings = {(pair.a, pair.b): self._find(pair) for pair in task.counting(family)}
         self.rules = CheckedRules(rules, [self.finding(*ends) for pair in pairs for ends in (pair, pair[::-1])])
 
     def __repr__(self) -> str:
@@ -62,7 +64,7 @@ class Filtering(Displayed):
             if variable not in self.graph.states:
                 raise NotInGraphError(variable)
         a, b = sorted((antecedent, consequent), key=alphabetical)
-        found = self.findings.get((a, b)) or self._find(a, b)
+        found = self.findings.get((a, b)) or self._find(*self._measure([(a, b)]))
         allows = self.knowledge.allows
         backwards = found.verdict is Verdict.DIRECT and allows(effect, cause) and not allows(cause, effect)
         return found._replace(a=antecedent, b=consequent, verdict=Verdict.REVERSED if backwards else found.verdict)
@@ -94,13 +96,21 @@ class Filtering(Displayed):
             and not self.graph.dag.adjacent(state_of(found.a).variable, state_of(found.b).variable)
         ]
 
-    def _measure(self, a: Item, b: Item) -> Measured:
-        if (a, b) not in self._measured:
-            views = adjustments(self._given(state_of(a).variable, state_of(b).variable), self.sized)
-            table = PairTable(self.data, a, b, views[-1])
-            adjusted = {view: mantel_haenszel(table.tables(view)) for view in views}
-            self._measured[a, b] = Measured(a, b, table, mantel_haenszel(table.whole()), adjusted)
-        return self._measured[a, b]
+    def _measure(self, pairs: Sequence[tuple[Item, Item]]) -> Iterator[Measured]:
+        views = {
+            (a, b): adjustments(self._given(state_of(a).variable, state_of(b).variable), self.sized)
+            for a, b in pairs
+            if (a, b) not in self._measured
+        }
+        tables = pair_tables(self.data, [(*pair, its[-1]) for pair, its in views.items()])
+        in_sources = [pair_tables(source, [(*pair, Adjustment()) for pair in views]) for source in self._sources()]
+        for pair in pairs:
+            if pair not in self._measured:
+                table = next(tables)
+                adjusted = {view: mantel_haenszel(table.tables(view)) for view in views[pair]}
+                raw, *unselected = (mantel_haenszel(its.whole()) for its in (table, *map(next, in_sources)))
+                self._measured[pair] = Measured(*pair, table, raw, adjusted, unselected)
+            yield self._measured[pair]
 
     def _given(self, one: str, other: str) -> list[str]:
         """The other parents of the later variable or, if they are too many, those most associated with both."""
@@ -113,20 +123,30 @@ class Filtering(Displayed):
             parents = sorted(parents, key=lambda parent: -shared[number[parent]])[:MAX_GIVEN]
         return sorted(parents, key=alphabetical)
 
-    def _find(self, a: Item, b: Item) -> Finding:
-        found = self._judge.finding(self._measure(a, b), list(self._in_sources(a, b)))
+    def _find(self, pair: Measured) -> Finding:
+        found = self._judge.finding(pair)
         return self._namer.name(found) if found.verdict is Verdict.INDIRECT else found
 
-    def _in_sources(self, a: Item, b: Item) -> Iterator[Estimate]:
+    def _sources(self) -> Iterator[Data]:
         source = self.data.source
         while source is not None:
-            yield mantel_haenszel(PairTable(source, a, b, Adjustment()).whole())
+            yield source
             source = source.source
 
-    def _is_strong(self, one: str, other: str) -> bool:
-        """Does this edge carry an association worth the name, between some pair of its items?"""
-        pairs = product(*(items_of(name, self.data.states[name]) for name in sorted((one, other), key=alphabetical)))
-        return any(all(e.clears(NEGLIGIBLE) for e in self._measure(*pair).adjusted.values()) for pair in pairs)
+    def _strong_among(self, edges: Sequence[Pair]) -> list[Pair]:
+        """Return the edges that carry an association worth the name, between some pair of their items."""
+        untried = {
+            edge: product(*(items_of(name, self.data.states[name]) for name in sorted(edge, key=alphabetical)))
+            for edge in edges
+        }
+        strong = []
+        # One more pair of each undecided edge at a time, since the first mostly settles it.
+        while trying := {edge: (pair[0], pair[1]) for edge, pairs in untried.items() if (pair := next(pairs, None))}:
+            for edge, measured in zip(trying, self._measure(list(trying.values())), strict=True):
+                if all(estimate.clears(NEGLIGIBLE) for estimate in measured.adjusted.values()):
+                    strong.append(edge)
+                    del untried[edge]
+        return strong
 
 
 def _variables(data: Data, min_count: int) -> list[str]:

@@ -7,12 +7,12 @@ from math import prod
 import numpy as np
 
 from bnspec.data import spellings
-from bnspec.data.counting import tally
+from bnspec.data.counting import Tally, tallies
 from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.inference.chains import MAX_TABLE_CELLS
 from bnspec.inference.network import Network, Table, is_small
-from bnspec.model.errors import MismatchError, TooLargeError, require_known
+from bnspec.model.errors import MismatchError, TooLargeError
 from bnspec.model.values import States, is_boolean
 
 
@@ -26,9 +26,15 @@ class FittedNetwork(Network):
         tables = dict(written)
         self.data, self.prior = data, prior
         self.left_out: dict[str, int] = {}
-        for variable in (name for name in states if name not in written):
-            family = [*dag.parents[variable], variable]
-            counts, self.left_out[variable] = _counts(data, states, family)
+        families = [[*dag.parents[name], name] for name in states if name not in written]
+        for family in families:
+            if (cells := prod(len(states[name]) for name in family)) > MAX_TABLE_CELLS:
+                raise TooLargeError(
+                    f"cells in the table of {family[-1]}", cells, MAX_TABLE_CELLS, "give it fewer parents"
+                )
+        for family, found in zip(families, tallies(data, families), strict=True):
+            variable, counts = family[-1], _counts(found, data.states, states)
+            self.left_out[variable] = found.left_out
             weights = counts.astype(object) + prior if exact else counts + float(prior)
             totals = weights.sum(axis=-1, keepdims=True)
             if not totals.all():
@@ -41,18 +47,11 @@ class FittedNetwork(Network):
         super().__init__(states, dag, tables, graph.annotations)
 
 
-def _counts(data: Data, states: States, family: Sequence[str]) -> tuple[Array, int]:
-    require_known(data.states, *family)
-    shape = [len(states[name]) for name in family]
-    if prod(shape) > MAX_TABLE_CELLS:
-        raise TooLargeError(
-            f"cells in the table of {family[-1]}", prod(shape), MAX_TABLE_CELLS, "give it fewer parents"
-        )
-    found = tally(data, family)
-    index = [_declared(name, data.states[name], states[name], found.states[name]) for name in family]
-    counts = np.zeros(shape, np.int64)
+def _counts(found: Tally, in_data: States, declared: States) -> Array:
+    index = [_declared(name, in_data[name], declared[name], codes) for name, codes in found.states.items()]
+    counts = np.zeros([len(declared[name]) for name in found.states], np.int64)
     np.add.at(counts, tuple(index), found.counts)
-    return counts, found.left_out
+    return counts
 
 
 def _declared(variable: str, in_data: Sequence[str], declared: Sequence[str], codes: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.counting import group, tally
+from bnspec.data.counting import Tally, group, tally
 from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.model.errors import TooLargeError, TooLittleDataError, require_disjoint
@@ -48,7 +48,10 @@ def independence(data: Data, xs: Collection[str], ys: Collection[str], given: Co
 
 def run_test(data: Data, xs: Collection[str], ys: Collection[str], given: Collection[str], test: str) -> Outcome:
     require_disjoint(xs, ys, given)
-    found = tally(data, [*given, *xs, *ys])
+    return outcome_in(tally(data, [*given, *xs, *ys]), xs, ys, given, test)
+
+
+def outcome_in(found: Tally, xs: Collection[str], ys: Collection[str], given: Collection[str], test: str) -> Outcome:
     axes = [group([found.states[name] for name in names], len(found.counts)) for names in (given, xs, ys)]
     shape = [length for _, length in axes]
     if shape[0] * shape[1] * shape[2] > _MAX_CELLS:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
+from bnspec.data.bootstrap import resamples
 from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.graphs.dag import Dag
@@ -14,7 +14,7 @@ from bnspec.inference.network import Network
 from bnspec.model.errors import MismatchError, TooLargeError, require_known
 from bnspec.model.progress import working
 from bnspec.model.values import Edge, OrderedSet, alphabetical, undirected
-from bnspec.structure.boss import SCREEN_ALPHA, boss
+from bnspec.structure.boss import SCREEN_ALPHA, Search, boss
 from bnspec.structure.knowledge import Knowledge
 from bnspec.structure.oracles import DataOracle
 from bnspec.structure.orientation import Pattern, causal_order, orient
@@ -89,16 +89,15 @@ def learn(data: Data, options: "LearnOptions", among: Collection[str] | None = N
         if options.method == "pc":
             return _with_pc(rows, variables, knowledge, thorough=among is None)
         oracle = DataOracle(rows, variables, SCREEN_ALPHA)
-        return _Found(
-            boss(variables, oracle.columns, oracle.strength, knowledge, options.score, options.seed), oracle.strength
-        )
+        search = Search(options.score, options.seed, rows.workspace.budget)
+        return _Found(boss(variables, oracle.columns, oracle.strength, knowledge, search), oracle.strength)
 
     graph = LearntGraph(data, "pc" if options.method == "pc" else options.score, find(data), knowledge)
     if options.stability:
-        rng, seen = np.random.default_rng(options.seed), Counter[Edge]()
+        seen = Counter[Edge]()
         with working("resampling", options.stability) as task:
-            for _ in task.counting(range(options.stability)):
-                found = find(data.resampled(rng)).pattern.graph
+            for resample in task.counting(islice(resamples(data, options.seed), options.stability)):
+                found = find(resample).pattern.graph
                 seen.update(found.edges())
                 seen.update(undirected(*pair) for pair in found.directed)
         graph.stability = {edge: seen[edge] / options.stability for edge in graph.edges()}

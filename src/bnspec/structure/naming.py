@@ -14,8 +14,8 @@ from bnspec.structure.verdicts import Finding
 class Namer:
     """Reads the graph over its strong edges alone, since a path of faint ones explains nothing."""
 
-    def __init__(self, graph: LearntGraph, is_strong: Callable[[str, str], bool]) -> None:
-        self._graph, self._pdag, self._is_strong = graph, graph.pattern.graph, is_strong
+    def __init__(self, graph: LearntGraph, strong_among: Callable[[list[Pair]], list[Pair]]) -> None:
+        self._graph, self._pdag, self._strong_among = graph, graph.pattern.graph, strong_among
         self._reach = cache(self._reachable)
 
     def name(self, found: Finding) -> Finding:
@@ -33,10 +33,9 @@ class Namer:
     @cached_property
     def _strong(self) -> dict[str, set[str]]:
         strong: dict[str, set[str]] = {name: set() for name in self._graph.states}
-        for one, other, _ in self._pdag.edges():
-            if self._is_strong(one, other):
-                strong[one].add(other)
-                strong[other].add(one)
+        for one, other in self._strong_among([edge[:2] for edge in self._pdag.edges()]):
+            strong[one].add(other)
+            strong[other].add(one)
         return strong
 
     def _leads(self, start: str, end: str, certain: bool) -> bool:

@@ -7,14 +7,16 @@ from math import comb
 import numpy as np
 
 from bnspec.data.bitsets import state_bits
-from bnspec.data.kernels import Array, in_parallel, threads_for
+from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.structure import contingency
 from bnspec.structure.independence import LEAST_EXPECTED
+from bnspec.workspace.threads import in_parallel, threads_for
 
 # For one end of one edge, at one size. Past it, only the neighbours most associated with both ends are tried.
 QUICK_SETS = 300
 THOROUGH_SETS = 50_000
+_BYTES_A_PAIR = 10
 
 
 class DataOracle:
@@ -24,6 +26,8 @@ class DataOracle:
     """
 
     def __init__(self, data: Data, variables: Sequence[str], alpha: float, textbook: bool = False) -> None:
+        what = f"the associations of {len(variables):,} variables"
+        data.workspace.budget.require(_BYTES_A_PAIR * len(variables) ** 2, what, "filter with a higher `min_support`")
         self.columns = state_bits(data, variables)
         self.narrowed: set[tuple[int, int]] = set()
         self._textbook, self._sets = textbook, THOROUGH_SETS if textbook else QUICK_SETS

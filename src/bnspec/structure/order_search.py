@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
+from bnspec.data.words import intersect, lowest, shared
 
 MAX_CANDIDATES = 60
 MAX_CELLS = 4096
@@ -70,11 +71,6 @@ class _Scratch(NamedTuple):
 
 
 @helper
-def _lowest(word: Int) -> Int:
-    return popcount(~word & (word - 1))
-
-
-@helper
 def _cross(problem: Problem, scratch: _Scratch, child: Int, base: Int) -> None:
     bits, first, cells, counts = problem.bits, problem.first, scratch.cells, scratch.counts
     states = first[child + 1] - first[child]
@@ -84,20 +80,15 @@ def _cross(problem: Problem, scratch: _Scratch, child: Int, base: Int) -> None:
             cells[state, word] = bits[first[child] + state, word]
     start, groups, configurations = 0, 1, 1
     while base:
-        parent, target, made = problem.candidates[child, _lowest(base)], MAX_CELLS - start, 0
+        parent, target, made = problem.candidates[child, lowest(base)], MAX_CELLS - start, 0
         base &= base - 1
         for group in range(groups):
             for value in range(first[parent], first[parent + 1]):
                 rows = 0
                 for state in range(states):
-                    source, cell, count = start + group * states + state, target + made * states + state, 0
-                    if counts[source]:
-                        for word in range(bits.shape[1]):
-                            both = cells[source, word] & bits[value, word]
-                            cells[cell, word] = both
-                            count += popcount(both)
-                    counts[cell] = count
-                    rows += count
+                    source, cell = start + group * states + state, target + made * states + state
+                    counts[cell] = intersect(cells, source, bits, value, cells, cell) if counts[source] else 0
+                    rows += counts[cell]
                 made += rows > 0
         start, groups, configurations = target, made, configurations * (first[parent + 1] - first[parent])
     scratch.state[1], scratch.state[2], scratch.state[3] = start, groups, configurations
@@ -116,12 +107,15 @@ def _tabulate(problem: Problem, scratch: _Scratch, parent: Int, cells: Int) -> N
                 table[value, cell] = scratch.counts[start + cell] - table[values, cell]
         else:
             for cell in range(cells):
-                count = 0
-                for word in range(bits.shape[1] if scratch.counts[start + cell] else 0):
-                    count += popcount(scratch.cells[start + cell, word] & bits[column + value, word])
-                table[value, cell] = count
+                is_empty = not scratch.counts[start + cell]
+                table[value, cell] = 0 if is_empty else shared(scratch.cells, start + cell, bits, column + value)
         for cell in range(cells):
             table[values, cell] += table[value, cell]
+
+
+@helper
+def _n_log_n(problem: Problem, count: Int) -> float:
+    return float(problem.n_log_n[count] if count < len(problem.n_log_n) else count * math.log(count))
 
 
 @helper
@@ -133,11 +127,11 @@ def _fit(problem: Problem, table: Array, row: Int, start: Int, states: Int, conf
         count = table[row, start + state]
         total += count
         if problem.prior == 0:
-            value += problem.n_log_n[count]
+            value += _n_log_n(problem, count)
         elif count:
             value += math.lgamma(count + cell_prior) - math.lgamma(cell_prior)
     if problem.prior == 0:
-        return float(value - problem.n_log_n[total])
+        return float(value - _n_log_n(problem, total))
     return value + math.lgamma(cell_prior * states) - math.lgamma(total + cell_prior * states)
 
 
@@ -182,7 +176,7 @@ def _gain(problem: Problem, scratch: _Scratch, child: Int, base: Int, base_key: 
 def _key(problem: Problem, child: Int, kind: Int, places: Int) -> Int:
     key = problem.keys[child, kind, MAX_CANDIDATES]
     while places:
-        key ^= problem.keys[child, kind, _lowest(places)]
+        key ^= problem.keys[child, kind, lowest(places)]
         places &= places - 1
     return key
 
@@ -190,9 +184,9 @@ def _key(problem: Problem, child: Int, kind: Int, places: Int) -> Int:
 @helper
 def _most_promising(places: Int, gains: Array, most: Int) -> Int:
     while popcount(places) > most:
-        worst, untried = _lowest(places), places
+        worst, untried = lowest(places), places
         while untried:
-            place = _lowest(untried)
+            place = lowest(untried)
             untried &= untried - 1
             worst = place if gains[place] <= gains[worst] else worst
         places &= ~(1 << worst)
@@ -207,7 +201,7 @@ def _grow_and_shrink(problem: Problem, scratch: _Scratch, child: Int, allowed: I
     while alive:
         best, best_place, untried = 0, -1, alive
         while untried:
-            place = _lowest(untried)
+            place = lowest(untried)
             untried &= untried - 1
             gain = _gain(problem, scratch, child, parents, key, place)
             alive &= ~((gain & 1) << place)
@@ -223,7 +217,7 @@ def _grow_and_shrink(problem: Problem, scratch: _Scratch, child: Int, allowed: I
     while popcount(parents) > 1:
         worst, worst_place, untried = 0, -1, parents & ~problem.forced[child]
         while untried:
-            place = _lowest(untried)
+            place = lowest(untried)
             untried &= untried - 1
             without = key ^ problem.keys[child, IN_BASE, place]
             gain = _gain(problem, scratch, child, parents & ~(1 << place), without, place) >> 1

@@ -6,10 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from bnspec.data.kernels import Array, in_parallel
+from bnspec.data.kernels import Array
 from bnspec.model.progress import Task, working
 from bnspec.structure.knowledge import Knowledge
 from bnspec.structure.orientation import Pattern, orient
+from bnspec.workspace.threads import in_parallel
 
 _Edge = tuple[int, int]
 

@@ -1,13 +1,13 @@
 """A pair of items, cross-tabulated within the strata of other variables and of basket size."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.counting import group, tally
+from bnspec.data.counting import Tally, group, tallies
 from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.model.events import BASKET_SIZE
@@ -36,11 +36,10 @@ class Stratum(NamedTuple):
 class PairTable:
     """Counted once under the widest adjustment. Any narrower one is then a matter of adding up."""
 
-    def __init__(self, data: Data, a: Item, b: Item, widest: Adjustment) -> None:
+    def __init__(self, data: Data, a: Item, b: Item, widest: Adjustment, found: Tally) -> None:
         self._data, self._pair = data, (a, b)
         pair = [state_of(a), state_of(b)]
-        variables = [*(variable for variable, _ in pair), *widest.given, *[BASKET_SIZE] * widest.sized]
-        self._states, self._counts, self.left_out = tally(data, variables)
+        self._states, self._counts, self.left_out = found
         has_a, has_b = (self._states[variable] == data.states[variable].index(state) for variable, state in pair)
         self._cell = 2 * ~has_a + ~has_b
         self._comparable = self._counts
@@ -95,6 +94,15 @@ class PairTable:
         if variable in self._data.context:
             return 0
         return (self._states[variable] == states.index(TRUE)).astype(int) if is_boolean(states) else 1
+
+
+def pair_tables(data: Data, pairs: Sequence[tuple[Item, Item, Adjustment]]) -> Iterator[PairTable]:
+    """Count many pairs, each under its widest adjustment, in few passes over the data."""
+    families = [
+        [state_of(a).variable, state_of(b).variable, *widest.given, *[BASKET_SIZE] * widest.sized]
+        for a, b, widest in pairs
+    ]
+    return (PairTable(data, *pair, found) for pair, found in zip(pairs, tallies(data, families), strict=True))
 
 
 def adjustments(given: Sequence[str], sized: bool) -> list[Adjustment]:

@@ -21,13 +21,14 @@ _CLEAR_SIGN = 3
 
 
 class Measured(NamedTuple):
-    """A pair under each adjustment that must agree."""
+    """A pair under each adjustment that must agree, and in each data set that its own was selected from."""
 
     a: Item
     b: Item
     table: PairTable
     raw: Estimate
     adjusted: dict[Adjustment, Estimate]
+    in_sources: Sequence[Estimate]
 
 
 class Finding(NamedTuple):
@@ -64,7 +65,7 @@ class Judge:
             for sized in (False, True)
         }
 
-    def finding(self, pair: Measured, in_sources: Sequence[Estimate]) -> Finding:
+    def finding(self, pair: Measured) -> Finding:
         """An explained pair comes back as `indirect`, for the graph to name more closely if it can."""
         raw = pair.raw._replace(p=self._raw.adjust(pair.raw.p))
         adjusted = {how: self._corrected(how, estimate) for how, estimate in pair.adjusted.items()}
@@ -72,7 +73,7 @@ class Judge:
         strata = informative(pair.table.tables(plain))
         significant = all(estimate.p <= self._alpha for estimate in adjusted.values())
         explaining = [how for how, estimate in adjusted.items() if self._explains(raw, estimate)]
-        absent = [estimate for estimate in in_sources if estimate.furthest(raw.is_positive) < NEGLIGIBLE]
+        absent = [estimate for estimate in pair.in_sources if estimate.furthest(raw.is_positive) < NEGLIGIBLE]
         opposite = self._has_opposite_signs(strata)
         is_negligible = raw.furthest(raw.is_positive) < NEGLIGIBLE
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from bnspec.data.parts import joined
 from bnspec.data.store import Data
 from bnspec.model.answers import Block, Items, Sentence, Table, Text
 
@@ -21,9 +22,9 @@ class Group(NamedTuple):
 
 def groups_of(data: Data) -> list[Group] | None:
     """Return each row, or each run of equal rows, or each distinct row: the first of these that is short enough."""
-    if len(data) > 200_000 or len(data.rows.values) > 2_000_000:
+    if len(data) > 200_000 or data.extent.entries > 2_000_000:
         return None
-    values, offsets = data.rows.values.tolist(), data.rows.offsets.tolist()
+    offsets, values = (column.tolist() for column in joined(data.parts).rows)
     rows = [frozenset(values[start:end]) for start, end in pairwise(offsets)]
     labels = data.labels or [None] * len(rows)
     if len(rows) <= MOST_ROWS // 3 or (len(rows) <= MOST_ROWS and any(labels)):

@@ -1,13 +1,15 @@
 """The four layouts of data, each read from text, a workbook, Parquet or a frame.
 
-text, workbook ──▶ Grid ──▶ Table ◀── Parquet, frame
-                    │         └──▶ orders, onehot, table ──▶ Data
-                    └──▶ baskets ───────────────────────────▶ Data
+text, workbook ──▶ Piece ──▶ Sheet ◀── Slice ◀── Parquet, frame
+                     │         └──▶ orders, onehot, table ──▶ Part
+                     └──▶ baskets ◀── Slice, lists
+
+Pieces are read apart, each with its own texts. Once all the texts are known, each piece is recoded into a part.
 """
 
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,17 +17,19 @@ from typing import Any, NamedTuple
 from bnspec.data.files import Files, matching
 from bnspec.data.options import BasketOptions, FileOptions, OnehotOptions, OrderOptions, TableOptions
 from bnspec.data.readers.baskets import read_baskets
-from bnspec.data.readers.columns import read_onehot, read_orders, read_table
+from bnspec.data.readers.columns import read_onehot, read_table
+from bnspec.data.readers.orders import read_orders
 from bnspec.data.store import Data
 from bnspec.data.validation import validate
 from bnspec.diagnostics import data as errors
 from bnspec.model.notation import label
 from bnspec.model.progress import working
+from bnspec.workspace import Workspace, workspace_for
 
 
 class Layout(NamedTuple):
     options: type[FileOptions]
-    read: Callable[[Any, Any], Data]
+    read: Callable[[Any, Any, Workspace], Data]
 
 
 LAYOUTS = {
@@ -36,10 +40,10 @@ LAYOUTS = {
 }
 
 
-def read(layout: str, source: Any, options: FileOptions) -> Data:
+def read(layout: str, source: Any, options: FileOptions, workspace: Workspace) -> Data:
     """Read `Files`, a frame or, for baskets, an iterable. Raises `SpecError`."""
     with working("reading data"):
-        data = LAYOUTS[layout].read(source, options)
+        data = LAYOUTS[layout].read(source, options, workspace)
     alike: dict[str, list[str]] = {}
     for name in (item if isinstance(item, str) else label(item) for item in data.items):
         alike.setdefault(name.casefold(), []).append(name)
@@ -47,11 +51,12 @@ def read(layout: str, source: Any, options: FileOptions) -> Data:
     return replace(data, warnings=(*data.warnings, errors.differ_in_case(groups))) if groups else data
 
 
-def read_from_python(layout: str, source: Any, options: Mapping[str, Any]) -> Data:
+def read_from_python(layout: str, source: Any, options: dict[str, Any]) -> Data:
+    workspace = workspace_for(options.pop("memory", None), options.pop("client", None))
     checked = validate(LAYOUTS[layout].options, options)
     if isinstance(source, str | os.PathLike):
         source = Files(matching(Path(), os.fspath(source)))
-    data = read(layout, source, checked)
+    data = read(layout, source, checked, workspace)
     for warning in data.warnings:
         warnings.warn(str(warning), stacklevel=4)
     return data

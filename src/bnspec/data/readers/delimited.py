@@ -1,148 +1,196 @@
-"""Delimited text to a grid, a piece at a time."""
+"""Delimited text to grids, a piece at a time."""
 
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from pathlib import Path
-from typing import IO
+from itertools import chain
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from bnspec.data.files import kind_of, opened
+from bnspec.data.files import Stretch, opened
 from bnspec.data.kernels import Array
 from bnspec.data.options import FileOptions
 from bnspec.data.ragged import Ragged
-from bnspec.data.readers.grid import Grid, Vocabulary
-from bnspec.diagnostics import SpecError
+from bnspec.data.readers.grid import HEAD_ROWS, Grid, Origin, Piece, Vocabulary, numbered
+from bnspec.data.readers.separators import guess_separator
+from bnspec.diagnostics import SpecError, text
 from bnspec.diagnostics import data as errors
 
-# In characters. A file that fills a piece is split by polars, which repays the time that it takes to load.
-PIECE = 4_000_000
-_SAMPLE_LINES = 500
-_BATCH_ROWS = 50_000
-_SEPARATORS = {"\t": "tab", ";": '";"', ",": '","', "|": '"|"'}
+# In characters. A file that fills half a block is split by polars, which repays the time that it takes to load.
+BLOCK = 4_000_000
+MAX_LINE = 20_000_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 1_000_000
+# A distinct text takes this many bytes while it is being read.
+_BYTES_A_TEXT = 200
+_FOOTER_CELLS = 1000
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*(?=\n)', re.IGNORECASE)
 # Bytes that did not decode, or the NULs that lie between the letters when UTF-16 is read as something else.
 _UNDECODED = re.compile("[\udc80-\udcff]|\x00[^\x00]\x00[^\x00]\x00")
-_QUOTED = re.compile(r'"[^"]*"')
-_BETWEEN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
 _SPACES = re.compile(r"[ \t]+")
 _END = "\ufdd0"
 
 
-def read_delimited(path: Path, options: FileOptions, rectangular: bool) -> Grid:
-    vocabulary = Vocabulary()
-    with opened(path) as raw:
-        pieces = _pieces(io.TextIOWrapper(raw, options.encoding, "surrogateescape"), path, options.encoding)
-        first = next(pieces, "").removeprefix("\ufeff")
-        declared = _DECLARED.match(first)
-        first = first[declared.end() :] if declared else first
-        separator = options.separator or (declared[1] if declared else _guess_separator(first, path, rectangular))
-        parts = list(_split(chain([first], pieces), separator, vocabulary, path))
-    cells = Ragged.joined([cells for cells, _ in parts])
-    return Grid(path.name, vocabulary.texts, cells, np.concatenate([lines for _, lines in parts]), separator == ",")
+class CutInQuotesError(Exception):
+    """A stretch of a file ends inside a quoted cell, so the file must be read whole."""
 
 
-def _pieces(stream: IO[str], path: Path, encoding: str) -> Iterator[str]:
-    """Yield whole lines, many at a time."""
-    line = 1
-    try:
-        while piece := stream.read(PIECE) + stream.readline():
-            if bad := ("\x00" in piece or not piece.isascii()) and _UNDECODED.search(piece):
-                line += piece.count("\n", 0, bad.start())
+class _Batch(NamedTuple):
+    """`cells` index `values`, which are not yet cleaned."""
+
+    values: list[Any]
+    cells: Ragged
+    lines: Array
+
+
+def can_be_cut(encoding: str) -> bool:
+    """In these, a line can be decoded without those before it."""
+    return encoding in ("utf-8", "ascii") or encoding.startswith(("cp125", "iso8859"))
+
+
+def read_delimited(stretch: Stretch, options: FileOptions, rectangular: bool, size: int) -> Iterator[Piece]:
+    """Yield pieces of about `size` bytes."""
+    with opened(stretch.path) as raw:
+        reader = _Reader(raw, Origin(stretch.path.name), options.encoding, size if stretch.shares == 1 else 0)
+        sample = reader.sample().removeprefix("\ufeff")
+        declared = _DECLARED.match(sample)
+        sample = sample[declared.end() :] if declared else sample
+        separator = options.separator or (
+            declared[1] if declared else guess_separator(sample, stretch.path, rectangular)
+        )
+        grids = reader.grids(sample, separator)
+        head = None
+        if stretch.shares > 1:
+            head = next(grids)[0].head()
+            start, content = _lines_in(stretch)
+            reader = _Reader(
+                content, Origin(stretch.path.name, path=stretch.path, offset=start), options.encoding, size
+            )
+            reader.is_cut = not stretch.is_last
+            first = reader.sample().removeprefix("\ufeff")
+            grids = reader.grids(first[declared.end() :] if declared and not start else first, separator)
+        for number, (grid, is_last) in enumerate(grids):
+            head = head or grid.head()
+            yield Piece(grid, head, not stretch.number and not number, stretch.is_last and is_last)
+
+
+def _lines_in(stretch: Stretch) -> tuple[int, IO[bytes]]:
+    """A line that runs over a border belongs to the earlier stretch. Returns where these lines start, and them."""
+    with opened(stretch.path) as raw:
+
+        def after_line(place: int) -> int:
+            return place and int(raw.seek(place)) + len(raw.readline())
+
+        span = stretch.of(raw.seek(0, io.SEEK_END))
+        start, end = after_line(span.start), after_line(span.stop)
+        raw.seek(start)
+        return start, io.BytesIO(raw.read(end - start))
+
+
+class _Reader:
+    def __init__(self, raw: IO[bytes], origin: Origin, encoding: str, size: int) -> None:
+        self._stream = io.TextIOWrapper(raw, encoding, "surrogateescape")
+        self._origin, self._encoding, self._size = origin, encoding, size
+        self._block = min(BLOCK, size // 8 or _SAMPLE_CHARACTERS)
+        self._line = 1
+        self.is_cut = False
+
+    def sample(self) -> str:
+        """Return the first lines: the same ones, whatever the size of the pieces."""
+        lines: list[str] = []
+        length = 0
+        while len(lines) < _SAMPLE_LINES and length < _SAMPLE_CHARACTERS and (line := self._read(0)):
+            lines.append(line)
+            length += len(line)
+        return "".join(lines)
+
+    def grids(self, sample: str, separator: str) -> Iterator[tuple[Grid, bool]]:
+        """Yield at least one grid, and whether it is the last."""
+        vocabulary, weight, rows = Vocabulary(), 0, 0
+        parts, lines = [Ragged.of_lengths(np.empty(0, int), np.empty(0))], [np.empty(0, np.uint32)]
+
+        def gathered() -> Grid:
+            cells = Ragged.joined(parts[1:] or parts)
+            grid = Grid(self._origin, vocabulary.texts, cells, np.concatenate(lines), separator == ",")
+            del parts[1:], lines[1:]
+            return grid.without_blank_rows()
+
+        for batch in self._batches(sample, separator):
+            is_full = weight + _BYTES_A_TEXT * len(vocabulary) > self._size and rows >= 2 * HEAD_ROWS
+            # A few lines at the very end stay with the rows before them, so that a footer is never cut in two.
+            if is_full and len(batch.cells.values) >= min(_FOOTER_CELLS, self._block // 16):
+                yield gathered(), False
+                vocabulary, weight = Vocabulary(), 0
+            parts.append(vocabulary.adopt(batch.values, batch.cells))
+            lines.append(batch.lines)
+            weight += 4 * len(batch.cells.values) + 16 * batch.cells.rows
+            rows += batch.cells.rows
+        yield gathered(), True
+
+    def _read(self, characters: int) -> str:
+        """Return whole lines: one, or about this many characters."""
+        try:
+            block, rest = self._stream.read(characters), self._stream.readline(MAX_LINE)
+            block += rest
+            if bad := ("\x00" in block or not block.isascii()) and _UNDECODED.search(block):
+                self._line += block.count("\n", 0, bad.start())
                 raise UnicodeError
-            line += piece.count("\n")
-            yield piece
-    except UnicodeError:
-        raise SpecError(errors.wrong_encoding(f"{path.name}, line {line}", encoding.upper())) from None
+        except UnicodeError:
+            raise SpecError(errors.wrong_encoding(self._origin.place(self._line), self._encoding.upper())) from None
+        self._line += block.count("\n")
+        if len(rest) == MAX_LINE:
+            what = f"characters in a line ({self._origin.place(self._line)})"
+            raise SpecError(text.past_limit(None, what, MAX_LINE, "check that the file is text, with one row a line"))
+        return block
+
+    def _batches(self, sample: str, separator: str) -> Iterator[_Batch]:
+        blocks = chain([sample + self._read(self._block)], iter(lambda: self._read(self._block), ""))
+        line = 1
+        for block in blocks:
+            # A quoted cell may run over lines and blocks, so from the first quote on the csv module takes over.
+            if '"' in block or (line == 1 and len(block) < self._block // 2):
+                yield from self._split_quoted(chain([block], blocks), separator, line)
+                return
+            values, cells = _split_plain(block, separator)
+            yield _Batch(values, cells, np.arange(line, line + cells.rows, dtype=np.uint32))
+            line += cells.rows
+
+    def _split_quoted(self, blocks: Iterable[str], separator: str, first_line: int) -> Iterator[_Batch]:
+        lines: Iterable[str] = chain.from_iterable(map(io.StringIO, blocks))
+        if separator == " ":
+            lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+        # The mark comes back as a row of its own unless an open quote has swallowed it.
+        reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+        rows: list[list[str]] = []
+        ends = [0]
+        while not rows or rows[-1][-1:] != [_END]:
+            rows, ends, room = [], ends[-1:], self._block // 8
+            try:
+                for row in reader:
+                    if row and row[-1].endswith(_END) and row != [_END]:
+                        raise csv.Error
+                    rows.append(row)
+                    ends.append(reader.line_num)
+                    if (room := room - len(row) - 1) < 0:
+                        break
+            except csv.Error:
+                if self.is_cut:
+                    raise CutInQuotesError from None
+                raise SpecError(errors.unclosed_quote(self._origin.place(first_line + ends[-1]))) from None
+            kept = rows[:-1] if rows[-1] == [_END] else rows
+            yield _Batch(*numbered(kept), np.array(ends[: len(kept)], np.uint32) + first_line)
 
 
-def _guess_separator(text: str, path: Path, rectangular: bool) -> str:
-    """Choose the candidate that splits the most lines. Where another one is nearly as good, ask."""
-    sample = _QUOTED.sub("x", "\n".join(text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]))
-    lines = [line for line in sample.split("\n") if line.strip()]
-    kind = kind_of(path)
-    if kind == ".tsv":
-        return "\t"
-
-    def lines_with(characters: str) -> int:
-        return sum(any(character in line for character in characters) for line in lines)
-
-    def lines_split_by(candidate: str) -> int:
-        if candidate == "|" and lines_with(",;\t") * 2 >= lines_with("|"):
-            return 0
-        # Beside a likely separator, a comma between digits is a decimal comma.
-        beside = candidate == "," and lines_with(";\t") * 2 >= lines_with(",")
-        widths = Counter((_BETWEEN_DIGITS.sub("", line) if beside else line).count(candidate) for line in lines)
-        del widths[0]
-        return max(widths.values(), default=0) if rectangular else widths.total()
-
-    scores = Counter({candidate: lines_split_by(candidate) for candidate in _SEPARATORS})
-    (best, score), (second, second_score) = scores.most_common(2)
-    if score:
-        # No program puts a tab inside a name, and a table's header settles it where the rows do not.
-        decided = best == "\t" or (rectangular and score > second_score) or score > 2 * second_score
-        if not decided:
-            raise SpecError(errors.unclear_separator(path.name, [_SEPARATORS[best], _SEPARATORS[second]]))
-        return best
-    if kind == ".dat" or not re.search(r"[^\d\s]", sample) or '" "' in text.partition("\n")[0]:
-        return " "
-    words = Counter(word for line in set(lines) for word in line.split())
-    if not rectangular and words.total() > len(set(lines)) and words.most_common(1)[0][1] > 1:
-        if kind == ".csv":
-            raise SpecError(errors.unclear_separator(path.name, ["space", '","']))
-        return " "
-    return ","
-
-
-def _split(pieces: Iterator[str], separator: str, vocabulary: Vocabulary, path: Path) -> Iterator[tuple[Ragged, Array]]:
-    line = 1
-    for piece in pieces:
-        # A quoted cell may run over lines and pieces, so from the first quote on the csv module takes over.
-        if '"' in piece or (line == 1 and len(piece) < PIECE // 2):
-            yield from _split_quoted(chain([piece], pieces), separator, vocabulary, path, line)
-            return
-        cells = _split_plain(piece, separator, vocabulary)
-        yield cells, np.arange(line, line + cells.rows, dtype=np.uint32)
-        line += cells.rows
-
-
-def _split_plain(piece: str, separator: str, vocabulary: Vocabulary) -> Ragged:
+def _split_plain(block: str, separator: str) -> tuple[list[str], Ragged]:
     import polars as pl
 
-    lines = pl.Series([piece.removesuffix("\n")]).str.split("\n").explode()
+    lines = pl.Series([block.removesuffix("\n")]).str.split("\n").explode()
     if separator == " ":
         lines = lines.str.strip_chars()
-        lines = lines.str.replace_all(_SPACES.pattern, " ") if "  " in piece or "\t" in piece else lines
+        lines = lines.str.replace_all(_SPACES.pattern, " ") if "  " in block or "\t" in block else lines
     rows = lines.str.split(separator)
     cells = rows.explode()
     distinct = cells.unique()
     codes = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    return Ragged.of_lengths(rows.list.len().to_numpy(), vocabulary.codes(distinct.to_list())[codes])
-
-
-def _split_quoted(
-    pieces: Iterable[str], separator: str, vocabulary: Vocabulary, path: Path, first_line: int
-) -> Iterator[tuple[Ragged, Array]]:
-    lines: Iterable[str] = chain.from_iterable(map(io.StringIO, pieces))
-    if separator == " ":
-        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-    # The mark comes back as a row of its own unless an open quote has swallowed it.
-    reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
-    rows: list[list[str]] = []
-    ends = [0]
-    while not rows or rows[-1][-1:] != [_END]:
-        rows, ends = [], ends[-1:]
-        try:
-            for row in islice(reader, _BATCH_ROWS):
-                if row and row[-1].endswith(_END) and row != [_END]:
-                    raise csv.Error
-                rows.append(row)
-                ends.append(reader.line_num)
-        except csv.Error:
-            raise SpecError(errors.unclosed_quote(f"{path.name}, line {first_line + ends[-1]}")) from None
-        kept = rows[:-1] if rows[-1] == [_END] else rows
-        yield vocabulary.encode(kept), np.array(ends[: len(kept)], np.uint32) + first_line
+    return distinct.to_list(), Ragged.of_lengths(rows.list.len().to_numpy(), codes)

@@ -1,22 +1,42 @@
 """Workbooks, Parquet files, and pandas and polars frames."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bnspec.data.files import opened
+from bnspec.data.files import Stretch, is_compressed, opened
 from bnspec.data.kernels import Array
-from bnspec.data.readers.grid import Grid, Vocabulary, clean
-from bnspec.data.readers.table import Column, Table
+from bnspec.data.ragged import Ragged
+from bnspec.data.readers.grid import Grid, Origin, Vocabulary, clean, numbered
+from bnspec.data.readers.header import Header, Selection
+from bnspec.data.readers.sheets import Column, Sheet
+from bnspec.data.store import MAX_ROWS
 from bnspec.diagnostics import SpecError, text
 from bnspec.diagnostics import data as errors
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
+FRAME = "the frame"
+_SAMPLE_ROWS = 100
+# A row may have an id of its own, which becomes a text.
+_BYTES_A_ROW, _BYTES_A_CELL = 60, 8
+
+
+class Slice(NamedTuple):
+    """Some rows of a frame, from row `start` on. It may lack the columns of the `header` that are not wanted."""
+
+    frame: Any
+    header: Header
+    start: int
+
+    def selected(self, selection: Selection) -> list[Any]:
+        wanted = selection.among(self.header)
+        return [series for series in _series(self.frame) if clean(series.name) in wanted]
 
 
 def is_frame(source: Any) -> bool:
@@ -40,33 +60,80 @@ def read_workbook(path: Path, sheet: str | None) -> Grid:
         rows = load(chosen[0]).to_polars().rows()
     vocabulary = Vocabulary()
     cells = vocabulary.encode(rows)
-    return Grid(path.name, vocabulary.texts, cells, np.arange(1, len(rows) + 1))
+    return Grid(Origin(path.name), vocabulary.texts, cells, np.arange(1, len(rows) + 1)).without_blank_rows()
 
 
-def read_parquet(path: Path) -> Any:
+def read_parquet(stretch: Stretch, selection: Selection, size: int) -> Iterator[Slice]:
     import polars as pl
 
+    path = stretch.path
     with opened(path) as stream, _refusing(path, "Parquet", pl.exceptions.PolarsError):
-        return pl.read_parquet(stream.read())
+        scan = pl.scan_parquet(io.BytesIO(stream.read()) if is_compressed(path) else stream)
+        names = scan.collect_schema().names()
+        header, rows = Header(path.name, list(map(clean, names))), scan.select(pl.len()).collect().item()
+        if rows > MAX_ROWS:
+            raise SpecError(text.past_limit(None, f"rows in `{path.name}`", MAX_ROWS, "split the file"))
+        wanted = selection.among(header)
+        scan, span = scan.select([name for name in names if clean(name) in wanted] or names[:1]), stretch.of(rows)
+        step = _rows_in(size, scan.slice(span.start, _SAMPLE_ROWS).collect())
+        for start in span[::step] or [span.start]:
+            yield Slice(scan.slice(start, min(step, span.stop - start)).collect(), header, start)
 
 
-def series_of(frame: Any) -> list[Any]:
+def slices_of(frame: Any, size: int) -> Iterator[Slice]:
+    header = Header(FRAME, [clean(series.name) for series in _series(frame)])
+    rows = getattr(frame, "iloc", frame)
+    step = _rows_in(size, rows[:_SAMPLE_ROWS])
+    return (Slice(rows[start : start + step], header, start) for start in range(0, len(frame) or 1, step))
+
+
+def sheet_of_slice(part: Slice, selection: Selection) -> Sheet:
+    columns = {clean(series.name): _column(series) for series in part.selected(selection)}
+    lines = np.arange(part.start + 1, part.start + len(part.frame) + 1, dtype=np.uint32)
+    return Sheet(Origin(part.header.file, "row"), part.header, columns, lines, {})
+
+
+def holds_lists(series: Any) -> bool:
+    if hasattr(series.dtype, "is_nested"):
+        return bool(series.dtype.is_nested())
+    return series.dtype.kind == "O" and is_basket(next(iter(series.dropna()), None))
+
+
+def is_basket(value: Any) -> bool:
+    sized = isinstance(value, Collection) or (hasattr(value, "__len__") and hasattr(value, "__iter__"))
+    return sized and not isinstance(value, str | bytes | dict)
+
+
+def baskets_in(series: Any) -> tuple[list[Any], Ragged]:
+    """Return the distinct values in a column of lists, and the lists as indexes into them."""
+    if not hasattr(getattr(series.dtype, "inner", None), "is_nested"):
+        return numbered([basket if is_basket(basket) else () for basket in series.to_list()])
+    if series.dtype.inner.is_nested():
+        raise SpecError(errors.wrong_source("baskets", "lists inside the lists", "a column of lists of items"))
+    lists = series.arr.to_list() if hasattr(series.dtype, "size") else series
+    lengths = lists.list.len().fill_null(0)
+    distinct, codes = _factorize(lists.filter(lengths > 0).explode())
+    return [None, *distinct], Ragged.of_lengths(lengths.to_numpy(), codes + 1)
+
+
+def _series(frame: Any) -> list[Any]:
     return list(frame.get_columns()) if hasattr(frame, "get_columns") else [series for _, series in frame.items()]
 
 
-def table_of_frame(frame: Any, name: str) -> Table:
-    columns = [(clean(series.name), partial(_column, series)) for series in series_of(frame)]
-    return Table(name, columns, len(frame), lambda row: f"{name}, row {row + 1}")
+def _rows_in(size: int, sample: Any) -> int:
+    lists = [baskets_in(series)[1] for series in _series(sample) if holds_lists(series)]
+    cells = len(sample.columns) + sum(len(its.values) // max(its.rows, 1) for its in lists)
+    return size // (_BYTES_A_ROW + _BYTES_A_CELL * cells) + 1
 
 
 def _column(series: Any) -> Column:
-    if isinstance(next(iter(series.head(1).to_list()), None), list | set | tuple | dict | np.ndarray):
+    if holds_lists(series):
         raise SpecError(errors.nested_column(clean(series.name)))
     distinct, codes = _factorize(series)
     vocabulary = Vocabulary()
     # pandas marks a missing value with -1, which picks the blank that is added last.
     cleaned = vocabulary.codes([*distinct, None])
-    return Column.compact(clean(series.name), vocabulary.texts, cleaned[codes])
+    return Column.compact(vocabulary.texts, cleaned[codes])
 
 
 def _factorize(series: Any) -> tuple[list[Any], Array]:

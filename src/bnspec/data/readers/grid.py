@@ -5,23 +5,43 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bnspec.data.files import opened
 from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged
 
 BLANK = 0
 # Titles and headers are looked for in this many rows.
 TOP_ROWS = 50
+HEAD_ROWS = 200
+_BLOCK = 1 << 22
 _PADDING = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\x00\u200b\ufeff"
+
+
+class Origin(NamedTuple):
+    """Where rows came from. If they start `offset` bytes into a file, their lines are counted from there."""
+
+    name: str
+    unit: str = "line"
+    path: Path | None = None
+    offset: int = 0
+
+    def place(self, number: int) -> str:
+        if self.path and self.offset:
+            with opened(self.path) as stream:
+                blocks = (stream.read(min(_BLOCK, self.offset - at)) for at in range(0, self.offset, _BLOCK))
+                number = int(number) + sum(block.count(b"\n") for block in blocks)
+        return f"{self.name}, {self.unit} {number}"
 
 
 class Grid(NamedTuple):
     """`cells` index `texts`, whose first is the blank. `lines` has the line in the file of each row."""
 
-    name: str
+    origin: Origin
     texts: list[str]
     cells: Ragged
     lines: Array
@@ -29,14 +49,27 @@ class Grid(NamedTuple):
     plain_numbers: bool = True
     empty_rows: int = 0
 
+    @property
+    def name(self) -> str:
+        return self.origin.name
+
     def place(self, row: int) -> str:
-        return f"{self.name}, line {self.lines[row]}"
+        return self.origin.place(self.lines[row])
 
     def row(self, index: int) -> list[str]:
         return [self.texts[code] for code in self.cells.row(index).tolist()]
 
     def top(self) -> list[list[str]]:
         return [self.row(index) for index in range(min(TOP_ROWS, self.cells.rows))]
+
+    def head(self) -> "Grid":
+        """Return the first rows, with only their own texts."""
+        cells = self.cells.take(np.arange(min(HEAD_ROWS, self.cells.rows)))
+        used = np.union1d([BLANK], cells.values)
+        cells = Ragged(cells.offsets, used.searchsorted(cells.values).astype(np.uint32))
+        return self._replace(
+            texts=[self.texts[code] for code in used.tolist()], cells=cells, lines=self.lines[:HEAD_ROWS]
+        )
 
     def select(self, keep: Array) -> "Grid":
         return self._replace(cells=self.cells.select(keep), lines=self.lines[keep])
@@ -60,11 +93,23 @@ class Grid(NamedTuple):
         return self.select(filled)._replace(empty_rows=int((~filled & (self.cells.lengths > 1)).sum()))
 
 
+class Piece(NamedTuple):
+    """Some rows of a file. What the file is like is judged by its `head` alone, so that every piece agrees."""
+
+    grid: Grid
+    head: Grid
+    is_first: bool = True
+    is_last: bool = True
+
+
 class Vocabulary:
     """Gives each cleaned text a code."""
 
     def __init__(self) -> None:
         self._codes: dict[str, int] = {"": BLANK}
+
+    def __len__(self) -> int:
+        return len(self._codes)
 
     @property
     def texts(self) -> list[str]:
@@ -75,10 +120,19 @@ class Vocabulary:
         return np.array([codes.setdefault(text, len(codes)) for text in map(clean, values)], np.uint32)
 
     def encode(self, rows: Sequence[Collection[Any]]) -> Ragged:
-        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-        raw: defaultdict[Any, int] = defaultdict(count().__next__)
-        cells = np.fromiter(map(raw.__getitem__, chain.from_iterable(rows)), np.uint32, int(lengths.sum()))
-        return Ragged.of_lengths(lengths, self.codes(raw)[cells])
+        return self.adopt(*numbered(rows))
+
+    def adopt(self, values: Iterable[Any], cells: Ragged) -> Ragged:
+        """Return cells that index `values` as cells that index this vocabulary."""
+        return Ragged(cells.offsets, self.codes(values)[cells.values])
+
+
+def numbered(rows: Sequence[Collection[Any]]) -> tuple[list[Any], Ragged]:
+    """Return the distinct values, and the rows as indexes into them."""
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    values: defaultdict[Any, int] = defaultdict(count().__next__)
+    cells = np.fromiter(map(values.__getitem__, chain.from_iterable(rows)), np.uint32, int(lengths.sum()))
+    return list(values), Ragged.of_lengths(lengths, cells)
 
 
 def clean(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bnspec.data.readers.grid import Grid
+from bnspec.data.readers.grid import HEAD_ROWS, Grid
 from bnspec.data.spellings import truth
 from bnspec.diagnostics import SpecError
 from bnspec.diagnostics import data as errors
@@ -28,7 +28,9 @@ def numbered_header(grid: Grid) -> int | None:
             continue
         numbers = [int(match[2][:9]) for match in found]
         counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(row)))
-        if counts_up and grid.cells.lengths[index + 1 :].max() == len(row):
+        widest = grid.cells.lengths[index + 1 :].max()
+        # In a long file the widest basket may come after the head.
+        if counts_up and (widest == len(row) or (widest < len(row) and grid.cells.rows == HEAD_ROWS)):
             alike = sum(bool((match := _NUMBERED.fullmatch(text)) and match[1] == found[0][1]) for text in grid.texts)
             if alike == len(row) and not np.isin(grid.after(index).cells.values, grid.cells.row(index)).any():
                 return index

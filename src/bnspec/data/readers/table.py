@@ -1,158 +1,117 @@
-"""Named columns, and finding the header that names them."""
+"""A whole table, known by the texts in its columns and how often each occurs. Its rows stay in their sheets."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
-from functools import partial
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array
-from bnspec.data.readers.grid import BLANK, Grid, Vocabulary, clean
-from bnspec.diagnostics import SpecError
+from bnspec.data.options import FileOptions
+from bnspec.data.readers.header import Header
+from bnspec.data.readers.sheets import Sheet
+from bnspec.diagnostics import SpecError, each
 from bnspec.diagnostics import data as errors
 from bnspec.model.answers import Items, Sentence
+from bnspec.workspace import Partitions, Workspace
+
+# With its state, its item, their numbers and the keys that sort them.
+BYTES_A_NAME = 400
 
 
-class Column(NamedTuple):
-    """`codes` index `texts`, each of which occurs."""
-
-    name: str
-    texts: list[str]
-    codes: Array
-
-    @classmethod
-    def compact(cls, name: str, texts: Sequence[str], codes: Array) -> "Column":
-        used = np.zeros(len(texts), bool)
-        used[codes] = True
-        renumbered = (np.cumsum(used) - 1).astype(np.uint32)
-        return cls(name, [texts[code] for code in np.flatnonzero(used).tolist()], renumbered[codes])
-
-    def first_row(self, text: str) -> int:
-        return int(np.argmax(self.codes == self.texts.index(text)))
-
-
-class Table(NamedTuple):
-    """A column is built only when it is asked for. `place` says where a row came from."""
+class Texts(NamedTuple):
+    """The texts of a column. It is called `name`, and spelt `found` in the header."""
 
     name: str
-    columns: Sequence[tuple[str, Callable[[], Column]]]
+    found: str
+    counts: Mapping[str, int]
+
+
+class _Summary(NamedTuple):
+    header: Header
+    counts: dict[str, Counter[str]]
     rows: int
-    place: Callable[[int], str]
-    notes: tuple[Sentence, ...] = ()
-    plain_numbers: bool = True
+    left_out: Mapping[str, int]
+    plain_numbers: bool
 
-    @property
-    def names(self) -> list[str]:
-        return [name for name, _ in self.columns]
 
-    def find(self, name: str) -> str:
-        """Return the header's own spelling of a column, given by its name in any letter case, or by its number."""
-        names = self.names
-        found = (
-            {other for other in names if other == name}
-            or {other for other in names if other.casefold() == clean(name).casefold()}
-            or {other for number, other in enumerate(names, start=1) if str(number) == name}
-        )
-        if len(found) != 1:
-            raise SpecError(
-                errors.repeated_column(self.name, name) if found else errors.unknown_column(self.name, name, names)
-            )
-        return found.pop()
+class Table:
+    """Files are matched by the names of their columns. Of a column of `ids`, only the `absent` texts are counted."""
 
-    def column(self, name: str) -> Column:
+    def __init__(
+        self, sheets: Partitions[Sheet], workspace: Workspace, ids: str | None = None, absent: Collection[str] = ()
+    ) -> None:
+        self.sheets, self.workspace, self.rows, self.plain_numbers = sheets, workspace, 0, True
+        self._by_header: dict[tuple[str, ...], _Summary] = {}
+        left_out = Counter[str]()
+        for summary in sheets.map(_summary, ids, absent):
+            self.rows += summary.rows
+            self.plain_numbers &= summary.plain_numbers
+            left_out.update(summary.left_out)
+            self._add(summary)
+        headers = [summary.header for summary in self._by_header.values()]
+        spellings = {name.casefold(): name for header in reversed(headers) for name in header.names}
+        folded = dict.fromkeys(name.casefold() for header in headers for name in header.names)
+        self.name = headers[0].file
+        self.header = headers[0] if len(headers) == 1 else Header(self.name, [spellings[name] for name in folded])
+        self.notes = [Sentence(key, count=count) for key, count in left_out.items() if count]
+        if not self.rows:
+            raise SpecError(errors.no_rows(self.name))
+
+    def column(self, name: str) -> Texts:
         """The column takes the spelling that it was asked for by, so a spec need not follow the header's case."""
-        found = self.find(name)
-        builders = [build for other, build in self.columns if other == found]
-        if len(builders) > 1:
-            raise SpecError(errors.repeated_column(self.name, found))
-        return builders[0]()._replace(name=name if name.casefold() == found.casefold() else found)
+        found, counts = self.header.find(name), Counter[str]()
+        for header, columns, *_ in self._by_header.values():
+            if (own := header.find_only(found)) not in columns:
+                raise SpecError(errors.unknown_column(header.file, found, list(columns)))
+            counts.update(columns[own])
+        return Texts(name if name.casefold() == found.casefold() else found, found, counts)
+
+    def first(self, column: Texts, texts: Collection[str]) -> tuple[str, str]:
+        """Return the place of the first cell that holds one of these texts, and which one it holds."""
+        return next(filter(None, self.sheets.map(_first, column.found, set(texts))))
+
+    def _add(self, summary: _Summary) -> None:
+        known = self._by_header.setdefault(tuple(summary.header.names), summary._replace(counts={}))
+        for name, counts in summary.counts.items():
+            known.counts.setdefault(name, Counter()).update(counts)
+        if known.counts:
+            widest = max(known.counts, key=lambda name: len(known.counts[name]))
+            self.workspace.budget.require(
+                BYTES_A_NAME * sum(map(len, known.counts.values())),
+                f"the distinct values of `{widest}`",
+                "leave the column out with `ignore`, or round its numbers",
+            )
 
 
-def table_of_grid(grid: Grid, wanted: Collection[str]) -> Table:
-    """Find the header under any title rows. `wanted` are names that it is known to hold."""
-    if not grid.cells.rows:
-        raise SpecError(errors.no_rows(grid.name))
-    at = _header_row(grid, wanted)
-    header, body = grid.row(at), grid.after(at)
-    notes = [Sentence("title_rows", count=at)] if at else []
-
-    # Files that were joined end to end repeat their header.
-    repeats = body.cells.lengths == len(header)
-    for index, code in enumerate(grid.cells.row(at)):
-        repeats = repeats & (body.column(index) == code) if repeats.any() else repeats
-    if len(header) > 1 and repeats.any():
-        body = body.select(~repeats)
-        notes.append(Sentence("repeated_headers", count=int(repeats.sum())))
-    # A last line without any separator, such as "End of report", is no row of a table.
-    footer = np.logical_and.accumulate(body.cells.lengths[::-1] == 1)[::-1] & (len(header) > 2)
-    if footer.any():
-        body = body.select(~footer)
-        notes.append(Sentence("footer_rows", count=int(footer.sum())))
-    if grid.empty_rows:
-        notes.append(Sentence("blank_rows", count=grid.empty_rows))
-    if not body.cells.rows:
-        raise SpecError(errors.no_rows(grid.name))
-
-    width = int(body.cells.lengths.max())
-    for index in (index for index in range(width) if index >= len(header) or not header[index]):
-        if len(filled := np.flatnonzero(body.column(index) != BLANK)):
-            if index:
-                raise SpecError(errors.cell_without_column(body.place(filled[0]), body.row(filled[0])[index]))
-            notes.append(Sentence("unnamed_first_column"))
-
-    def column(index: int) -> Column:
-        return Column.compact(header[index], body.texts, body.column(index))
-
-    columns = [(n, partial(column, i)) for i, n in enumerate(header) if n]
-    return Table(grid.name, columns, body.cells.rows, body.place, tuple(notes), grid.plain_numbers)
+def choose_columns(
+    header: Header, options: FileOptions, spelt: Sequence[str] = (), taken: Sequence[str] = ()
+) -> tuple[list[str], list[Sentence]]:
+    """Return the columns to read, less those `taken` for another use, and a note on the rest."""
+    aside = [*options.ignore, *filter(None, [options.id])]
+    mentioned = [*(options.columns or ()), *spelt, *taken, *aside]
+    found = dict(zip(mentioned, each(header.find, mentioned), strict=True))
+    spelling = {found[name]: name for name in [*spelt, *(options.columns or ())]}
+    wanted = header.names if options.columns is None else [found[name] for name in [*options.columns, *spelt]]
+    unwanted = {found[name] for name in [*aside, *taken]}
+    chosen = [name for name in dict.fromkeys(wanted) if name not in unwanted]
+    used = {*chosen, *(found[name] for name in taken)}
+    left_out = [name for name in header.names if name not in used]
+    notes = [Sentence("ignored_columns", names=Items(left_out))] if left_out else []
+    return [spelling.get(name, name) for name in chosen], notes
 
 
-def _header_row(grid: Grid, wanted: Collection[str]) -> int:
-    top = grid.top()
-    filled = [sum(map(bool, row)) for row in top]
-    widest = max(filled)
-    names = {name.casefold() for name in wanted}
-    holding = [index for index, row in enumerate(top) if names and names <= {cell.casefold() for cell in row}]
-    if holding and (len(names) > 1 or 2 * filled[holding[0]] > widest):
-        return holding[0]
-    for index, row in enumerate(top[:-1]):
-        set_apart = grid.lines[index + 1] > grid.lines[index] + 1
-        lacks_only_index_name = not row[0] and filled[index] == widest - 1
-        is_title = 2 * filled[index] <= widest or (
-            set_apart and (filled[index] < widest or _is_followed_by_header(top, index))
-        )
-        if lacks_only_index_name or not is_title:
-            return index
-    return len(top) - 1
+def _summary(sheet: Sheet, ids: str | None, absent: Collection[str]) -> _Summary:
+    counts = {}
+    for name, (texts, codes) in sheet.columns.items():
+        times = np.bincount(codes).tolist()
+        if ids and name in sheet.header.matches(ids):
+            counts[name] = Counter({text: times[texts.index(text)] for text in absent if text in texts})
+        else:
+            counts[name] = Counter(dict(zip(texts, times, strict=True)))
+    return _Summary(sheet.header, counts, len(sheet.lines), sheet.left_out, sheet.plain_numbers)
 
 
-def _is_followed_by_header(top: list[list[str]], index: int) -> bool:
-    """The next row is all words, and no cell of it comes again in its column, although others there do repeat."""
-    header, columns = top[index + 1], list(zip(*top[index + 2 :], strict=False))
-    fresh = all(name not in column for name, column in zip(header, columns, strict=False))
-    repeating = bool(columns) and all(2 * len(set(column)) <= len(column) for column in columns)
-    return fresh and repeating and all(name[:1].isalpha() for name in header)
-
-
-def stacked(tables: Sequence[Table]) -> Table:
-    """Put tables one under another, matching their columns by name."""
-    if len(tables) == 1:
-        return tables[0]
-    starts = list(accumulate((table.rows for table in tables), initial=0))
-
-    def column(name: str) -> Column:
-        vocabulary = Vocabulary()
-        parts = [table.column(name) for table in tables]
-        codes = np.concatenate([vocabulary.codes(part.texts)[part.codes] for part in parts])
-        return Column.compact(name, vocabulary.texts, codes)
-
-    def place(row: int) -> str:
-        index = bisect_right(starts, row) - 1
-        return tables[index].place(row - starts[index])
-
-    names = {name.casefold(): name for table in reversed(tables) for name in table.names}
-    notes = (Sentence("files", names=Items([t.name for t in tables])), *(note for t in tables for note in t.notes))
-    columns = [(name, partial(column, name)) for name in names.values()]
-    return Table(tables[0].name, columns, starts[-1], place, notes, all(table.plain_numbers for table in tables))
+def _first(sheet: Sheet, name: str, among: set[str]) -> tuple[str, str] | None:
+    texts, codes = sheet.column(name)
+    rows = np.flatnonzero(np.array([text in among for text in texts], bool)[codes])
+    return (sheet.origin.place(sheet.lines[rows[0]]), texts[codes[rows[0]]]) if len(rows) else None

@@ -1,0 +1,113 @@
+"""Partitions in this process: in memory while they fit, and otherwise on disk."""
+
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import Any, Concatenate
+
+from bnspec.workspace.base import P, Partitions, T, U, Workspace, weight
+from bnspec.workspace.budget import Budget
+from bnspec.workspace.spill import Spill
+from bnspec.workspace.threads import cores
+
+# Of the usable memory, for partitions that are kept. The rest is for the work on them.
+_HELD_SHARE = 1 / 3
+# Each thread has a partition in hand, so the memory bounds their number.
+_MOST_THREADS = 4
+
+
+class LocalWorkspace(Workspace):
+    def __init__(self, budget: Budget) -> None:
+        super().__init__(budget)
+        self._in_memory: weakref.WeakSet[_Held] = weakref.WeakSet()
+
+    def holding(self, values: Iterable[T]) -> "_Local[T]":
+        held, remaining = _Held(), iter(values)
+        self._in_memory.add(held)
+        for value in remaining:
+            held.values.append(value)
+            held.size += weight(value)
+            if not self.budget.allows(self._held(), _HELD_SHARE):
+                # What is only partly in memory would save little reading, and leave less room for everything else.
+                spill = Spill()
+                getters = [spill.put(held.values.pop(0)) for _ in range(len(held.values))]
+                held.size = 0
+                return _Local(self, [*getters, *map(spill.put, remaining)])
+        return _Local(self, [partial(held.get, index) for index in range(len(held.values))])
+
+    def loading(self, jobs: Iterable[Callable[[], Iterable[T]]]) -> Partitions[T]:
+        return self.holding(value for job in jobs for value in job())
+
+    def _task_memory(self) -> int:
+        return self.budget.usable
+
+    def _held(self) -> int:
+        return sum(held.size for held in self._in_memory)
+
+
+class _Held:
+    """Counts against the budget for as long as anything can still ask for its values."""
+
+    def __init__(self) -> None:
+        self.values: list[Any] = []
+        self.size = 0
+
+    def get(self, index: int) -> Any:
+        return self.values[index]
+
+
+class _Local(Partitions[T]):
+    def __init__(self, workspace: LocalWorkspace, getters: Sequence[Callable[[], T]]) -> None:
+        self._workspace, self._getters = workspace, getters
+
+    def __len__(self) -> int:
+        return len(self._getters)
+
+    def __iter__(self) -> Iterator[T]:
+        return _results(self._getters, min(len(self), cores(), _MOST_THREADS))
+
+    def map(self, task: Callable[Concatenate[T, P], U], *args: P.args, **kwargs: P.kwargs) -> Partitions[U]:
+        def apply(get: Callable[[], T]) -> U:
+            return task(get(), *args, **kwargs)
+
+        return _Local(self._workspace, [partial(apply, get) for get in self._getters])
+
+    def kept(self) -> Partitions[T]:
+        return self._workspace.holding(self)
+
+    def zipped(self, others: Sequence[U]) -> Partitions[tuple[T, U]]:
+        def pair(index: int) -> tuple[T, U]:
+            return self._getters[index](), others[index]
+
+        return _Local(self._workspace, [partial(pair, index) for index in range(len(self))])
+
+    def batched(self, counts: Sequence[int]) -> Partitions[Iterable[T]]:
+        if len(counts) == 1:
+            return _Local(self._workspace, [self.__iter__])
+        return self._gathering(self._getters[low:high] for low, high in pairwise(accumulate(counts, initial=0)))
+
+    def transposed(self: "_Local[list[U]]", count: int) -> Partitions[Iterable[U]]:
+        slices = self._workspace.holding(piece for pieces in self for piece in pieces)
+        return self._gathering(slices._getters[place::count] for place in range(count))
+
+    def _gathering(self, groups: Iterable[Sequence[Callable[[], U]]]) -> Partitions[Iterable[U]]:
+        return _Local(self._workspace, [partial(_results, group, 1) for group in groups])
+
+
+def _results(getters: Sequence[Callable[[], T]], threads: int) -> Iterator[T]:
+    """Yield in order, while the threads work only a little way ahead."""
+    if threads <= 1:
+        yield from (get() for get in getters)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        ahead: deque[Future[T]] = deque()
+        for get in getters:
+            ahead.append(pool.submit(get))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
