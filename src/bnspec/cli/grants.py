@@ -8,14 +8,13 @@ from importlib.util import find_spec
 
 from bnspec.compiler.pipeline import Grants
 from bnspec.diagnostics import SpecError, text
-from bnspec.workspace import workspace_for
-from bnspec.workspace.budget import LEAST, LIBRARIES
+from bnspec.workspace import budget, workspace_for
 
 
 @contextmanager
 def granted(options: Namespace) -> Iterator[Grants]:
     """Raises `SpecError` if there is no cluster to be had."""
-    if options.memory and options.memory < (least := LIBRARIES + LEAST):
+    if options.memory and options.memory < (least := budget.LIBRARIES + budget.LEAST):
         print(
             f"bn: with its libraries, work on data can take {least // 10**6} MB whatever --memory says", file=sys.stderr
         )

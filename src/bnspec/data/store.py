@@ -17,7 +17,7 @@ from bnspec.model.errors import require_known, state_index
 from bnspec.model.events import BASKET_SIZE, Event, holds, variables_of
 from bnspec.model.values import Item, States
 from bnspec.workspace import Partitions, Workspace
-from bnspec.workspace.base import weight
+from bnspec.workspace.base import batches, weight
 
 # Counts are kept in 32 bits.
 MAX_ROWS = 2**31 - 1
@@ -207,18 +207,11 @@ def _settled(parts: Partitions[Part], workspace: Workspace) -> tuple[Partitions[
     if len(extents) == 1:
         return parts, extents
     is_small = not workspace.workers and workspace.budget.allows(whole.bytes, _WHOLE_SHARE)
-    most = _LARGEST_WHOLE if is_small else workspace.partition_bytes
-    batches: list[list[Extent]] = []
-    size = most
-    for extent in extents:
-        if size + extent.bytes > most:
-            batches.append([])
-            size = 0
-        batches[-1].append(extent)
-        size += extent.bytes
-    if len(batches) > 1 and 2 * len(batches) > len(extents):
+    counts = batches((extent.bytes for extent in extents), _LARGEST_WHOLE if is_small else workspace.partition_bytes)
+    if len(counts) > 1 and 2 * len(counts) > len(extents):
         return parts, extents
-    return parts.batched(list(map(len, batches))).map(joined).kept(), list(map(Extent.total, batches))
+    parts = parts.batched(counts).map(joined).kept()
+    return parts, list(parts.map(Extent.of))
 
 
 def _marked(codings: Iterable[Coding | None], items: int) -> Array:

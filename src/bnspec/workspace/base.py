@@ -42,8 +42,8 @@ class Partitions(ABC, Generic[T]):
         """Gather runs of consecutive values, each for one task."""
 
     @abstractmethod
-    def transposed(self: "Partitions[list[U]]", count: int) -> "Partitions[Iterable[U]]":
-        """Each value is a list of `count` slices. Gather all the first slices, then all the second, and so on."""
+    def transposed(self: "Partitions[list[U]]", count: int) -> "Partitions[U]":
+        """Each value is a list of `count` slices. Keep all the first slices, then all the second, and so on."""
 
 
 class Workspace(ABC):
@@ -76,6 +76,23 @@ class Workspace(ABC):
 
     def _held(self) -> int:
         return 0
+
+
+def batches(sizes: Iterable[int], most: int) -> list[int]:
+    """Return the lengths of runs whose sizes add up to at most `most`, or which have one member.
+
+    >>> batches([3, 1, 2, 9, 1], 4)
+    [2, 1, 1, 1]
+    """
+    counts: list[int] = []
+    total = 0
+    for size in sizes:
+        if not counts or total + size > most:
+            counts.append(0)
+            total = 0
+        counts[-1] += 1
+        total += size
+    return counts
 
 
 def weight(value: Any) -> int:

@@ -80,17 +80,15 @@ class _Remote(Partitions[T]):
         return self._each(_gathered, self._futures, [_submit(self._client, partial(_same, other)) for other in others])
 
     def batched(self, counts: Sequence[int]) -> Partitions[Iterable[T]]:
-        return self._gathering(self._futures[low:high] for low, high in pairwise(accumulate(counts, initial=0)))
+        groups = (self._futures[low:high] for low, high in pairwise(accumulate(counts, initial=0)))
+        return _Remote(self._client, [_submit(self._client, _gathered, *group) for group in groups])
 
-    def transposed(self: "_Remote[list[U]]", count: int) -> Partitions[Iterable[U]]:
-        return self._gathering(self._each(getitem, self._futures, [n] * len(self))._futures for n in range(count))
+    def transposed(self: "_Remote[list[U]]", count: int) -> Partitions[U]:
+        return self._each(getitem, [*self._futures] * count, [place for place in range(count) for _ in self._futures])
 
     def _each(self, function: Callable[..., Any], *columns: Sequence[Any]) -> "_Remote[Any]":
         with _reporting():
             return _Remote(self._client, self._client.map(function, *columns, pure=False))
-
-    def _gathering(self, groups: Iterable[Sequence[Future]]) -> "_Remote[Any]":
-        return _Remote(self._client, [_submit(self._client, _gathered, *group) for group in groups])
 
 
 def _workers(client: Any) -> list[dict[str, Any]]:

@@ -1,7 +1,6 @@
 """Partitions in this process: in memory while they fit, and otherwise on disk."""
 
 import weakref
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
@@ -10,12 +9,10 @@ from typing import Any, Concatenate
 from bnspec.workspace.base import P, Partitions, T, U, Workspace, weight
 from bnspec.workspace.budget import Budget
 from bnspec.workspace.spill import Spill
-from bnspec.workspace.threads import cores
+from bnspec.workspace.threads import in_order
 
 # Of the usable memory, for partitions that are kept. The rest is for the work on them.
 _HELD_SHARE = 1 / 3
-# Each thread has a partition in hand, so the memory bounds their number.
-_MOST_THREADS = 4
 
 
 class LocalWorkspace(Workspace):
@@ -66,7 +63,7 @@ class _Local(Partitions[T]):
         return len(self._getters)
 
     def __iter__(self) -> Iterator[T]:
-        return _results(self._getters, min(len(self), cores(), _MOST_THREADS))
+        return in_order(self._getters, len(self) > 1)
 
     def map(self, task: Callable[Concatenate[T, P], U], *args: P.args, **kwargs: P.kwargs) -> Partitions[U]:
         def apply(get: Callable[[], T]) -> U:
@@ -86,28 +83,9 @@ class _Local(Partitions[T]):
     def batched(self, counts: Sequence[int]) -> Partitions[Iterable[T]]:
         if len(counts) == 1:
             return _Local(self._workspace, [self.__iter__])
-        return self._gathering(self._getters[low:high] for low, high in pairwise(accumulate(counts, initial=0)))
+        groups = (self._getters[low:high] for low, high in pairwise(accumulate(counts, initial=0)))
+        return _Local(self._workspace, [partial(in_order, group, False) for group in groups])
 
-    def transposed(self: "_Local[list[U]]", count: int) -> Partitions[Iterable[U]]:
-        slices = self._workspace.holding(piece for pieces in self for piece in pieces)
-        return self._gathering(slices._getters[place::count] for place in range(count))
-
-    def _gathering(self, groups: Iterable[Sequence[Callable[[], U]]]) -> Partitions[Iterable[U]]:
-        return _Local(self._workspace, [partial(_results, group, 1) for group in groups])
-
-
-def _results(getters: Sequence[Callable[[], T]], threads: int) -> Iterator[T]:
-    """Yield in order, while the threads work only a little way ahead."""
-    if threads <= 1:
-        yield from (get() for get in getters)
-        return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    with ThreadPoolExecutor(threads) as pool:
-        ahead: deque[Future[T]] = deque()
-        for get in getters:
-            ahead.append(pool.submit(get))
-            if len(ahead) > threads:
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
+    def transposed(self: "_Local[list[U]]", count: int) -> Partitions[U]:
+        getters = self._workspace.holding(piece for pieces in self for piece in pieces)._getters
+        return _Local(self._workspace, [get for place in range(count) for get in getters[place::count]])

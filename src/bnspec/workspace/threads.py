@@ -1,7 +1,8 @@
 """Sharing one task among this machine's cores."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +15,8 @@ T = TypeVar("T")
 # Below this many entries, starting threads costs more than they save.
 PARALLEL_WORK = 60_000
 _WAKE_SECONDS = 0.1
+# Each has a partition in hand, so it is the memory that bounds their number.
+_STREAMING_THREADS = 4
 
 
 def threads_for(work: float) -> int:
@@ -39,6 +42,24 @@ def in_parallel(function: Callable[[T], R], tasks: Iterable[T], threads: int, ha
         for future in futures:
             future.cancel()
         raise
+
+
+def in_order(jobs: Iterable[Callable[[], R]], threaded: bool = True) -> Iterator[R]:
+    """Yield the results of a stream of jobs, while a few threads work only a little way ahead."""
+    if not threaded:
+        yield from (job() for job in jobs)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    threads = min(cores(), _STREAMING_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        ahead: deque[Future[R]] = deque()
+        for job in jobs:
+            ahead.append(pool.submit(job))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
 
 
 @cache

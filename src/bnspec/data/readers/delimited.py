@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
@@ -13,10 +13,12 @@ from bnspec.data.files import Stretch, opened
 from bnspec.data.kernels import Array
 from bnspec.data.options import FileOptions
 from bnspec.data.ragged import Ragged
+from bnspec.data.readers.bulk import Cells, splitter
 from bnspec.data.readers.grid import HEAD_ROWS, Grid, Origin, Piece, Vocabulary, numbered
 from bnspec.data.readers.separators import guess_separator
 from bnspec.diagnostics import SpecError, text
 from bnspec.diagnostics import data as errors
+from bnspec.workspace.threads import in_order
 
 # In characters. A file that fills half a block is split by polars, which repays the time that it takes to load.
 BLOCK = 4_000_000
@@ -28,7 +30,6 @@ _FOOTER_CELLS = 1000
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*(?=\n)', re.IGNORECASE)
 # Bytes that did not decode, or the NULs that lie between the letters when UTF-16 is read as something else.
 _UNDECODED = re.compile("[\udc80-\udcff]|\x00[^\x00]\x00[^\x00]\x00")
-_SPACES = re.compile(r"[ \t]+")
 _END = "\ufdd0"
 
 
@@ -92,7 +93,7 @@ class _Reader:
     def __init__(self, raw: IO[bytes], origin: Origin, encoding: str, size: int) -> None:
         self._stream = io.TextIOWrapper(raw, encoding, "surrogateescape")
         self._origin, self._encoding, self._size = origin, encoding, size
-        self._block = min(BLOCK, size // 8 or _SAMPLE_CHARACTERS)
+        self._block = min(BLOCK, size // 16 or _SAMPLE_CHARACTERS)
         self._line = 1
         self.is_cut = False
 
@@ -145,18 +146,22 @@ class _Reader:
         return block
 
     def _batches(self, sample: str, separator: str) -> Iterator[_Batch]:
-        blocks = chain([sample + self._read(self._block)], iter(lambda: self._read(self._block), ""))
-        line = 1
-        for block in blocks:
-            # A quoted cell may run over lines and blocks, so from the first quote on the csv module takes over.
-            if '"' in block or (line == 1 and len(block) < self._block // 2):
-                yield from self._split_quoted(chain([block], blocks), separator, line)
-                return
-            values, cells = _split_plain(block, separator)
-            yield _Batch(values, cells, np.arange(line, line + cells.rows, dtype=np.uint32))
-            line += cells.rows
+        block, line = sample + self._read(self._block), 1
 
-    def _split_quoted(self, blocks: Iterable[str], separator: str, first_line: int) -> Iterator[_Batch]:
+        def splitters() -> Iterator[Callable[[], Cells]]:
+            nonlocal block
+            while block and (job := splitter(block, separator)):
+                yield job
+                block = self._read(self._block)
+
+        if len(block) >= self._block // 2:
+            for values, cells in in_order(splitters()):
+                yield _Batch(values, cells, np.arange(line, line + cells.rows, dtype=np.uint32))
+                line += cells.rows
+        # A quoted cell may run over lines and blocks, so from the first such quote on the csv module takes over.
+        yield from self._split_with_csv(chain([block], iter(lambda: self._read(self._block), "")), separator, line)
+
+    def _split_with_csv(self, blocks: Iterable[str], separator: str, first_line: int) -> Iterator[_Batch]:
         lines: Iterable[str] = chain.from_iterable(map(io.StringIO, blocks))
         if separator == " ":
             lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
@@ -180,17 +185,3 @@ class _Reader:
                 raise SpecError(errors.unclosed_quote(self._origin.place(first_line + ends[-1]))) from None
             kept = rows[:-1] if rows[-1] == [_END] else rows
             yield _Batch(*numbered(kept), np.array(ends[: len(kept)], np.uint32) + first_line)
-
-
-def _split_plain(block: str, separator: str) -> tuple[list[str], Ragged]:
-    import polars as pl
-
-    lines = pl.Series([block.removesuffix("\n")]).str.split("\n").explode()
-    if separator == " ":
-        lines = lines.str.strip_chars()
-        lines = lines.str.replace_all(_SPACES.pattern, " ") if "  " in block or "\t" in block else lines
-    rows = lines.str.split(separator)
-    cells = rows.explode()
-    distinct = cells.unique()
-    codes = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    return distinct.to_list(), Ragged.of_lengths(rows.list.len().to_numpy(), codes)

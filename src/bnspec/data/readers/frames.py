@@ -12,6 +12,7 @@ import numpy as np
 from bnspec.data.files import Stretch, is_compressed, opened
 from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged
+from bnspec.data.readers.bulk import factorized
 from bnspec.data.readers.grid import Grid, Origin, Vocabulary, clean, numbered
 from bnspec.data.readers.header import Header, Selection
 from bnspec.data.readers.sheets import Column, Sheet
@@ -142,8 +143,12 @@ def _factorize(series: Any) -> tuple[list[Any], Array]:
         return distinct.tolist(), codes
     if series.dtype.to_python() is bool:
         return [False, True], series.cast(int).fill_null(-1).to_numpy()
-    series = series.cast(str) if series.dtype.to_python() in (str, type(None)) else series
-    return series.drop_nulls().unique().sort().to_list(), series.rank("dense").fill_null(0).cast(int).to_numpy() - 1
+    if series.dtype.to_python() in (str, type(None)):
+        return factorized(series.cast(str))
+    distinct = series.drop_nulls().unique()
+    return distinct.to_list(), series.replace_strict(
+        distinct, range(len(distinct)), default=-1, return_dtype=int
+    ).to_numpy()
 
 
 @contextmanager

@@ -117,7 +117,7 @@ class Vocabulary:
 
     def codes(self, values: Iterable[Any]) -> Array:
         codes = self._codes
-        return np.array([codes.setdefault(text, len(codes)) for text in map(clean, values)], np.uint32)
+        return np.array([codes.get(value) or codes.setdefault(clean(value), len(codes)) for value in values], np.uint32)
 
     def encode(self, rows: Sequence[Collection[Any]]) -> Ragged:
         return self.adopt(*numbered(rows))

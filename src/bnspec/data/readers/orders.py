@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,17 +24,19 @@ from bnspec.data.store import Data, stored
 from bnspec.diagnostics import SpecError, directives, each
 from bnspec.diagnostics import data as errors
 from bnspec.model.answers import Sentence
-from bnspec.workspace import Workspace
+from bnspec.workspace import Partitions, Workspace
+from bnspec.workspace.base import batches
 
 # While the lines of some orders are being gathered.
 _BYTES_A_LINE, _BYTES_AN_ID = 20, 60
-_PARTITIONS_A_HAND = 3
+_PARTITIONS_A_PILE = 3
+# Every pile gives a slice to every hand. With more piles than this, dealing in stages makes far fewer slices.
+_MOST_HANDS = 64
 
 
 class _Lines(NamedTuple):
-    """`orders` index `ids`. `described` has a row of states for each context variable, and then one of line numbers."""
+    """`orders` index `ids`. With context, `described` has a row for each variable, then the sheets and the lines."""
 
-    origin: Origin
     ids: Any
     orders: Array
     items: Array
@@ -75,81 +77,81 @@ def read_orders(source: Any, options: OrderOptions, workspace: Workspace) -> Dat
     numbers = {name: catalogue.numbers[name] for name in states}
     plan = _Plan(ids.found, items.found, absent, numbers, context, [catalogue.coding(v.name) for v in context])
 
-    lines = sheets.map(_lines, plan)
-    sizes, named = zip(*lines.map(_extent), strict=True)
-    count = 1 if len(sheets) == 1 else sum(sizes) // (_PARTITIONS_A_HAND * workspace.partition_bytes) + 1
-    hands = lines.batched([len(lines)]) if count == 1 else lines.map(_dealt, count).transposed(count)
+    sizes, named, origins = zip(*sheets.map(_survey, plan), strict=True)
+    lines = sheets.zipped(range(len(sheets))).map(_lines, plan)
+    piles = lines.batched(batches(sizes, _PARTITIONS_A_PILE * workspace.partition_bytes)).map(_merged)
     details = {"context": tuple(variable.name for variable in context), "has_empty": False}
-    data = stored(catalogue, workspace, hands.map(_part, plan), "orders", **details)
+    data = stored(catalogue, workspace, _whole_orders(piles).map(_part, plan, origins), "orders", **details)
     if repeated := sum(named) - int(data.item_counts()[list(numbers.values())].sum()):
         notes.append(Sentence("repeated_lines", count=repeated))
     return with_variables(data, context, notes)
 
 
-def _lines(sheet: Sheet, plan: _Plan) -> _Lines:
+def _survey(sheet: Sheet, plan: _Plan) -> tuple[int, int, Origin]:
+    """Return the bytes that these lines will need, and how many of them put an item in an order."""
+    ids, orders, items, described = _lines((sheet, 0), plan)
+    size = _BYTES_A_LINE * len(orders) + _BYTES_AN_ID * len(ids) + 2 * described.nbytes
+    return size, int(np.count_nonzero(items != NO_ITEM)), sheet.origin
+
+
+def _lines(numbered: tuple[Sheet, int], plan: _Plan) -> _Lines:
+    sheet, number = numbered
     ids, orders = sheet.column(plan.ids)
     items = sheet.column(plan.items).recoded(plan.numbers, NO_ITEM)
     states = [sheet.column(variable.column).recoded(variable.indexes, MISSING) for variable in plan.context]
-    described = np.array([*states, sheet.lines], np.int32) if states else np.empty((0, len(items)), np.int32)
-    if plan.absent.isdisjoint(ids):
-        return _Lines(sheet.origin, ids, orders, items, described)
+    places = [np.full(len(items), number, np.int32), sheet.lines] if states else []
+    described = np.array([*states, *places], np.int32).reshape(len(states) + len(places), len(items))
+    if not any(text in ids for text in plan.absent):
+        return _Lines(ids, orders, items, described)
     present = np.array([text not in plan.absent for text in ids])
     kept, ids = present[orders], [text for text in ids if text not in plan.absent]
-    return _Lines(sheet.origin, ids, (np.cumsum(present) - 1)[orders[kept]], items[kept], described[:, kept])
+    return _Lines(ids, (np.cumsum(present) - 1)[orders[kept]], items[kept], described[:, kept])
 
 
-def _extent(lines: _Lines) -> tuple[int, int]:
-    """Return the bytes that these lines will need, and how many of them name an item."""
-    size = _BYTES_A_LINE * len(lines.items) + _BYTES_AN_ID * len(lines.ids) + 2 * lines.described.nbytes
-    return size, int(np.count_nonzero(lines.items != NO_ITEM))
+def _whole_orders(piles: Partitions[_Lines]) -> Partitions[_Lines]:
+    """Deal the lines until no order is in two piles. Each run of `mixed` piles has orders that no other run has."""
+    runs, mixed = 1, len(piles)
+    while mixed > 1:
+        hands = min(mixed, _MOST_HANDS)
+        counts = batches([1] * mixed, hands)
+        piles = piles.map(_dealt, runs, hands).transposed(hands).batched(counts * runs * hands).map(_merged)
+        runs, mixed = runs * hands, len(counts)
+    return piles
 
 
-def _dealt(lines: _Lines, count: int) -> list[_Lines]:
-    """An id goes to the same hand from every sheet, on every machine."""
-    hands = (np.fromiter(map(zlib.crc32, map(str.encode, lines.ids)), np.uint64) * count >> 32).astype(np.uint32)
-    by_hand, rows = (Ragged.grouped(its, np.arange(len(its)), count) for its in (hands, hands[lines.orders]))
-    renumbered = np.empty(len(hands), np.uint32)
-    renumbered[by_hand.values] = np.arange(len(hands)) - np.repeat(by_hand.offsets[:-1], by_hand.lengths)
-    ids = _as_series(lines.ids)
+def _dealt(pile: _Lines, runs: int, hands: int) -> list[_Lines]:
+    # polars is quicker to hash, but its hashes differ between the versions that workers may have.
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, _as_series(pile.ids).to_list())), np.uint32)
+    hand_of = hashes // runs % hands
+    ids, lines = (Ragged.grouped(its, np.arange(len(its)), hands) for its in (hand_of, hand_of[pile.orders]))
+    renumbered = np.empty(len(hand_of), np.uint32)
+    renumbered[ids.values] = np.arange(len(hand_of)) - np.repeat(ids.offsets[:-1], ids.lengths)
+    names = _as_series(pile.ids)
     return [
-        _Lines(
-            lines.origin,
-            ids.gather(by_hand.row(hand)),
-            renumbered[lines.orders[its]],
-            lines.items[its],
-            lines.described[:, its],
-        )
-        for hand, its in enumerate(map(rows.row, range(count)))
+        _Lines(names.gather(ids.row(hand)), renumbered[pile.orders[its]], pile.items[its], pile.described[:, its])
+        for hand, its in enumerate(map(lines.row, range(hands)))
     ]
 
 
-def _part(hand: Iterable[_Lines], plan: _Plan) -> Part:
-    sheets = list(hand)
-    orders, count = _numbered_orders(sheets)
-    items = np.concatenate([lines.items for lines in sheets])
-    named = items != NO_ITEM
-    baskets = Ragged.grouped(orders[named], items[named], count).recoded(np.arange(items.max(initial=0) + 1))
-    if not plan.context:
-        return Part.of_rows(baskets)
-    states = [
-        _one_state_an_order(sheets, place, variable, orders, count) for place, variable in enumerate(plan.context)
-    ]
-    return Part.of_columns(zip(plan.codings, states, strict=True), count, len(states), baskets)
-
-
-def _numbered_orders(sheets: Sequence[_Lines]) -> tuple[Array, int]:
-    """Number the orders of all these lines, and count them."""
-    if len(sheets) == 1:
-        return sheets[0].orders, len(sheets[0].ids)
+def _merged(slices: Iterable[_Lines]) -> _Lines:
+    remaining = iter(slices)
+    first, second = next(remaining), next(remaining, None)
+    if second is None:
+        return first
     import polars as pl
 
-    ids = pl.concat([_as_series(lines.ids) for lines in sheets]).to_frame("id").with_row_index()
-    first = ids.select(pl.col("index").first().over("id")).to_series().to_numpy()
-    is_new = first == np.arange(len(first))
-    numbers = (np.cumsum(is_new) - 1).astype(np.uint32)[first]
-    bounds = pairwise(np.cumsum([0, *(len(lines.ids) for lines in sheets)]))
-    orders = [numbers[low:high][lines.orders] for lines, (low, high) in zip(sheets, bounds, strict=True)]
-    return np.concatenate(orders), int(is_new.sum())
+    each_one = [lines._replace(ids=_as_series(lines.ids)) for lines in chain([first, second], remaining)]
+    ids = pl.concat([lines.ids for lines in each_one])
+    earliest = ids.to_frame("id").with_row_index().select(pl.col("index").first().over("id")).to_series().to_numpy()
+    is_new = earliest == np.arange(len(ids))
+    numbers = (np.cumsum(is_new) - 1).astype(np.uint32)[earliest]
+    starts = np.cumsum([0, *(len(lines.ids) for lines in each_one)])
+    return _Lines(
+        ids.filter(is_new),
+        np.concatenate([numbers[start:][lines.orders] for start, lines in zip(starts, each_one, strict=False)]),
+        np.concatenate([lines.items for lines in each_one]),
+        np.hstack([lines.described for lines in each_one]),
+    )
 
 
 def _as_series(ids: Any) -> Any:
@@ -158,18 +160,24 @@ def _as_series(ids: Any) -> Any:
     return pl.Series(ids, dtype=pl.String)
 
 
-def _one_state_an_order(sheets: Sequence[_Lines], place: int, variable: Variable, orders: Array, count: int) -> Array:
+def _part(pile: _Lines, plan: _Plan, origins: Sequence[Origin]) -> Part:
+    named, count = pile.items != NO_ITEM, len(pile.ids)
+    baskets = Ragged.grouped(pile.orders[named], pile.items[named], count)
+    baskets = baskets.recoded(np.arange(pile.items.max(initial=0) + 1))
+    if not plan.context:
+        return Part.of_rows(baskets)
+    states = [_one_state_an_order(pile, *its, origins) for its in zip(plan.context, pile.described, strict=False)]
+    return Part.of_columns(zip(plan.codings, states, strict=True), count, len(states), baskets)
+
+
+def _one_state_an_order(pile: _Lines, variable: Variable, codes: Array, origins: Sequence[Origin]) -> Array:
     """A value given on any line of an order holds for all of it."""
-    codes = np.concatenate([lines.described[place] for lines in sheets])
-    stated = np.flatnonzero(codes != MISSING)
-    states = np.full(count, MISSING, np.int32)
+    orders, stated = pile.orders, np.flatnonzero(codes != MISSING)
+    states = np.full(len(pile.ids), MISSING, np.int32)
     states[orders[stated[::-1]]] = codes[stated[::-1]]
     if len(differing := stated[states[orders[stated]] != codes[stated]]):
-        line = int(differing[0])
+        line = differing[0]
         both = [variable.states[states[orders[line]]], variable.states[codes[line]]]
-        for lines in sheets:
-            if line < len(lines.orders):
-                where, order = lines.origin.place(lines.described[-1, line]), lines.ids[int(lines.orders[line])]
-                raise SpecError(errors.context_varies(where, variable.name, order, both))
-            line -= len(lines.orders)
+        place = origins[pile.described[-2, line]].place(pile.described[-1, line])
+        raise SpecError(errors.context_varies(place, variable.name, pile.ids[int(orders[line])], both))
     return states
