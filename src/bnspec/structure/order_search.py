@@ -2,183 +2,16 @@
 
 Given an order, each variable takes its parents from those before it, by growing and then shrinking a set.
 The search moves one variable at a time to its best place, until no move helps.
-
-A variable has at most `MAX_CANDIDATES` possible parents, so a set of them is the bits of one word. A score
-is built from gains, each of which compares two models on the same rows. With no value missing, gains add
-up to the usual decomposable score.
-
-Gains and whole families are remembered in tables that all threads share. A key is the XOR of random words,
-and an entry stores its key XOR its values, so one that two threads wrote at once simply fails to match
-(Hyatt and Mann 2002). A forgotten entry is computed again, and no result depends on the tables.
 """
-
-import math
-from typing import NamedTuple
 
 import numpy as np
 
 from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
-from bnspec.data.words import intersect, lowest, shared
+from bnspec.data.words import lowest
+from bnspec.structure.gains import ALLOWED, IN_BASE, MAX_CANDIDATES, MAX_CELLS, UNIT, Problem, Scratch, gain_of, key_of
 
-MAX_CANDIDATES = 60
-MAX_CELLS = 4096
 _SHORTLIST = 48
-# Scores are whole multiples of this fraction of a nat, so that sums do not depend on their order.
-UNIT = 1 << 20
 _WORTH_A_MOVE = UNIT // 100
-_HOPELESS = -(1 << 50) + 1
-# The kinds of random word in `keys`.
-IN_BASE, ADDED, ALLOWED = range(3)
-
-
-class Problem(NamedTuple):
-    """`candidates[v]` are the possible parents of `v`, and `forced[v]` marks those that it must have.
-
-    `related[spans[v] : spans[v + 1]]` has a row (u, place of u among v's candidates, place of v among u's)
-    for each variable that is either, with -1 for neither. `barriers` has a row for each (earlier, later) that
-    knowledge fixes. `prior` is BDeu's equivalent sample size, or 0 for BIC.
-    """
-
-    bits: Array
-    totals: Array
-    first: Array
-    complete: Array
-    candidates: Array
-    forced: Array
-    spans: Array
-    related: Array
-    barriers: Array
-    keys: Array
-    n_log_n: Array
-    prior: float
-    gains: Array
-    families: Array
-
-
-class _Scratch(NamedTuple):
-    """The rows, split by a child's states within each configuration of some parents.
-
-    `cells` has a row of bits for each, and `counts` their sizes. Each further parent moves them to the other half.
-    `state` holds the key of those parents, the first cell, and how many configurations occur and are possible.
-    `latest` has the gain of each candidate at the last step.
-    """
-
-    cells: Array
-    counts: Array
-    state: Array
-    table: Array
-    latest: Array
-
-
-@helper
-def _cross(problem: Problem, scratch: _Scratch, child: Int, base: Int) -> None:
-    bits, first, cells, counts = problem.bits, problem.first, scratch.cells, scratch.counts
-    states = first[child + 1] - first[child]
-    for state in range(states):
-        counts[state] = problem.totals[first[child] + state]
-        for word in range(bits.shape[1]):
-            cells[state, word] = bits[first[child] + state, word]
-    start, groups, configurations = 0, 1, 1
-    while base:
-        parent, target, made = problem.candidates[child, lowest(base)], MAX_CELLS - start, 0
-        base &= base - 1
-        for group in range(groups):
-            for value in range(first[parent], first[parent + 1]):
-                rows = 0
-                for state in range(states):
-                    source, cell = start + group * states + state, target + made * states + state
-                    counts[cell] = intersect(cells, source, bits, value, cells, cell) if counts[source] else 0
-                    rows += counts[cell]
-                made += rows > 0
-        start, groups, configurations = target, made, configurations * (first[parent + 1] - first[parent])
-    scratch.state[1], scratch.state[2], scratch.state[3] = start, groups, configurations
-
-
-@helper
-def _tabulate(problem: Problem, scratch: _Scratch, parent: Int, cells: Int) -> None:
-    """Fill `table` with a row of cells for each state of the parent, and a last one with their sums."""
-    bits, table, start = problem.bits, scratch.table, scratch.state[1]
-    column, values = problem.first[parent], problem.first[parent + 1] - problem.first[parent]
-    for cell in range(cells):
-        table[values, cell] = 0
-    for value in range(values):
-        if problem.complete[parent] and value == values - 1:
-            for cell in range(cells):
-                table[value, cell] = scratch.counts[start + cell] - table[values, cell]
-        else:
-            for cell in range(cells):
-                is_empty = not scratch.counts[start + cell]
-                table[value, cell] = 0 if is_empty else shared(scratch.cells, start + cell, bits, column + value)
-        for cell in range(cells):
-            table[values, cell] += table[value, cell]
-
-
-@helper
-def _n_log_n(problem: Problem, count: Int) -> float:
-    return float(problem.n_log_n[count] if count < len(problem.n_log_n) else count * math.log(count))
-
-
-@helper
-def _fit(problem: Problem, table: Array, row: Int, start: Int, states: Int, configurations: Int) -> float:
-    """The log-likelihood of the counts of one configuration or, for BDeu, their marginal likelihood."""
-    total, value = 0, 0.0
-    cell_prior = problem.prior / (configurations * states)
-    for state in range(states):
-        count = table[row, start + state]
-        total += count
-        if problem.prior == 0:
-            value += _n_log_n(problem, count)
-        elif count:
-            value += math.lgamma(count + cell_prior) - math.lgamma(cell_prior)
-    if problem.prior == 0:
-        return float(value - _n_log_n(problem, total))
-    return value + math.lgamma(cell_prior * states) - math.lgamma(total + cell_prior * states)
-
-
-@helper
-def _count_gain(problem: Problem, scratch: _Scratch, child: Int, parent: Int) -> Int:
-    """Return twice the gain, plus 1 if the parent is hopeless."""
-    first, table, groups, configurations = problem.first, scratch.table, scratch.state[2], scratch.state[3]
-    states, values = first[child + 1] - first[child], first[parent + 1] - first[parent]
-    if values < 2 or states < 2 or configurations * states * values > MAX_CELLS:
-        return _HOPELESS
-    _tabulate(problem, scratch, parent, groups * states)
-    gain, rows = 0.0, 0
-    for start in range(0, groups * states, states):
-        gain -= _fit(problem, table, values, start, states, configurations)
-        for value in range(values):
-            gain += _fit(problem, table, value, start, states, configurations * values)
-        for state in range(states):
-            rows += table[values, start + state]
-    if problem.prior == 0:
-        penalty = math.log(max(rows, 2)) / 2 * configurations * (values - 1) * (states - 1)
-        # What is no better than chance here will not pay for a larger table later, so it is not tried again.
-        return 2 * round((gain - penalty) * UNIT) + (gain < penalty / 5)
-    return 2 * round(gain * UNIT)
-
-
-@helper
-def _gain(problem: Problem, scratch: _Scratch, child: Int, base: Int, base_key: Int, place: Int) -> Int:
-    """As `_count_gain`, for the candidate at `place` beside those in `base`, and remembered."""
-    key = base_key ^ problem.keys[child, ADDED, place]
-    slot = key & (len(problem.gains) - 1)
-    gain = problem.gains[slot, 1]
-    if problem.gains[slot, 0] ^ gain != key:
-        if scratch.state[0] != base_key:
-            _cross(problem, scratch, child, base)
-            scratch.state[0] = base_key
-        gain = _count_gain(problem, scratch, child, problem.candidates[child, place])
-        problem.gains[slot, 0], problem.gains[slot, 1] = key ^ gain, gain
-    return gain
-
-
-@helper
-def _key(problem: Problem, child: Int, kind: Int, places: Int) -> Int:
-    key = problem.keys[child, kind, MAX_CANDIDATES]
-    while places:
-        key ^= problem.keys[child, kind, lowest(places)]
-        places &= places - 1
-    return key
 
 
 @helper
@@ -194,16 +27,16 @@ def _most_promising(places: Int, gains: Array, most: Int) -> Int:
 
 
 @helper
-def _grow_and_shrink(problem: Problem, scratch: _Scratch, child: Int, allowed: Int) -> tuple[Int, Int]:
+def _grow_and_shrink(problem: Problem, scratch: Scratch, child: Int, allowed: Int) -> tuple[Int, Int]:
     parents: Int = problem.forced[child]
     score = 0
-    key, alive = _key(problem, child, IN_BASE, parents), allowed & ~parents
+    key, alive = key_of(problem, child, IN_BASE, parents), allowed & ~parents
     while alive:
         best, best_place, untried = 0, -1, alive
         while untried:
             place = lowest(untried)
             untried &= untried - 1
-            gain = _gain(problem, scratch, child, parents, key, place)
+            gain = gain_of(problem, scratch, child, parents, key, place)
             alive &= ~((gain & 1) << place)
             scratch.latest[place] = gain
             if gain >> 1 > best:
@@ -220,7 +53,7 @@ def _grow_and_shrink(problem: Problem, scratch: _Scratch, child: Int, allowed: I
             place = lowest(untried)
             untried &= untried - 1
             without = key ^ problem.keys[child, IN_BASE, place]
-            gain = _gain(problem, scratch, child, parents & ~(1 << place), without, place) >> 1
+            gain = gain_of(problem, scratch, child, parents & ~(1 << place), without, place) >> 1
             if gain < worst:
                 worst, worst_place = gain, place
         if worst_place < 0:
@@ -237,11 +70,12 @@ def search(problem: Problem, order: Array, turns: Array, parents: Array, halt: A
     widest = 1
     for variable in range(count):
         widest = max(widest, problem.first[variable + 1] - problem.first[variable])
-    scratch = _Scratch(
-        np.empty((2 * MAX_CELLS, problem.bits.shape[1]), np.int64),
-        np.empty(2 * MAX_CELLS, np.int64),
+    scratch = Scratch(
+        np.empty((2 * problem.most_bit_cells, problem.bits.shape[1]), np.int64),
+        np.empty(64 * problem.bits.shape[1], np.uint16),
+        np.zeros(2 * MAX_CELLS, np.int64),
         np.zeros(4, np.int64),
-        np.empty((widest + 1, MAX_CELLS), np.int64),
+        np.zeros((widest + 1, MAX_CELLS + 1), np.int64),
         np.empty(MAX_CANDIDATES, np.int64),
     )
 
@@ -260,7 +94,7 @@ def search(problem: Problem, order: Array, turns: Array, parents: Array, halt: A
         return score, chosen
 
     def refresh(child: Int) -> None:
-        allowed_keys[child] = _key(problem, child, ALLOWED, allowed[child])
+        allowed_keys[child] = key_of(problem, child, ALLOWED, allowed[child])
         scores[child], parents[child] = family(child, allowed[child], allowed_keys[child])
 
     for variable in range(count):

@@ -145,6 +145,8 @@ def _factorize(series: Any) -> tuple[list[Any], Array]:
         return [False, True], series.cast(int).fill_null(-1).to_numpy()
     if series.dtype.to_python() in (str, type(None)):
         return factorized(series.cast(str))
+    if series.dtype.is_integer() and not series.has_nulls() and 0 <= (series.min() or 0) <= (series.max() or 0) < 256:
+        return list(range(256)), series.to_numpy()
     distinct = series.drop_nulls().unique()
     return distinct.to_list(), series.replace_strict(
         distinct, range(len(distinct)), default=-1, return_dtype=int
