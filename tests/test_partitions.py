@@ -314,3 +314,11 @@ def test_a_full_disk_is_a_clear_error(spilling):
     assert process.returncode == 1
     assert f"error[E128]: cannot keep data in the temporary folder `{folder}`" in output
     assert "model.bn:1:" in output
+
+
+def test_a_factor_past_the_memory_is_refused(write):
+    names = [f"V{number}" for number in range(33)]
+    tables = "".join(f"cpt {name} = 0.5\n" for name in names)
+    spec = bnspec.load(write(f"var {', '.join(names)}\n{tables}"), memory="300MB")
+    with pytest.raises(ValueError, match="that is 67 MB.*give more `--memory`"):
+        spec.network.joint(names[:23])

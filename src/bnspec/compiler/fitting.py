@@ -78,4 +78,4 @@ def _on_graph(written: Network, graph: Network, in_data: Any, fit: tree.Fit) -> 
     parents = {v: (written if v in written.tables or v not in graph.states else graph).dag.parents[v] for v in states}
     for _, cycle in cycles([(parent, node) for node, its in parents.items() for parent in its]):
         raise SpecError(names.cycle(fit.span, cycle))
-    return Network(states, Dag(parents), {}, written.annotations)
+    return Network(states, Dag(parents), {}, written.annotations, written.max_cells)

@@ -15,12 +15,16 @@ from bnspec.compiler.vocabulary import Doubts, Vocabulary
 from bnspec.diagnostics import Problems, each, names, tables
 from bnspec.diagnostics.phrasing import closest
 from bnspec.graphs.dag import Dag
+from bnspec.inference.elimination import MAX_FACTOR_CELLS
 from bnspec.inference.network import Annotations, Network, Table, is_small
 from bnspec.model.values import BOOLEAN, States
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
+from bnspec.workspace.budget import Budget
 
 S = TypeVar("S")
+# A float, and its copy in the order that a product needs.
+_BYTES_A_CELL = 16
 
 
 @dataclass(eq=False)
@@ -37,7 +41,7 @@ class Unit:
         return [statement for statement in self.module.statements if isinstance(statement, kind)]
 
 
-def network_scope(name: str, units: Sequence[Unit], problems: Problems) -> Scope:
+def network_scope(name: str, units: Sequence[Unit], problems: Problems, budget: Budget) -> Scope:
     """Check everything that can be checked. What is sound stays usable: a bad table leaves the graph standing."""
     builder = _NetworkBuilder(units)
     vocabulary = builder.declare_variables()
@@ -50,7 +54,8 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems) -> Scope
     def ready(network: Network, *stages: Problems) -> Network:
         return abandon() if any(stage.failed for stage in stages) else network
 
-    bare, full = (Network(vocabulary.states, dag, its, annotations) for its in ({}, built))
+    max_cells = budget.most(MAX_FACTOR_CELLS, _BYTES_A_CELL) if budget.limit else MAX_FACTOR_CELLS
+    bare, full = (Network(vocabulary.states, dag, its, annotations, max_cells) for its in ({}, built))
     return Scope(
         name,
         Subject.NETWORK,

@@ -117,7 +117,7 @@ class Compiler:
 
     def _network(self, name: str, top: Unit, before: list[Unit] | None = None) -> Scope:
         units = [*(before or ()), *self._with_used(top)]
-        scope = network_scope(name, units, self._problems)
+        scope = network_scope(name, units, self._problems, self._access.workspace.budget)
         self._declared[top] = scope.vocabulary(True).states
         fits = [(unit, fit) for unit in units for fit in unit.all(tree.Fit)]
         self._problems.add(*(names.duplicate(fit.span, "`fit`", fits[0][1].span) for _, fit in fits[1:]))

@@ -11,6 +11,7 @@ import numpy as np
 from bnspec.graphs.dag import Dag
 from bnspec.graphs.separation import d_separated
 from bnspec.inference.chains import Chain
+from bnspec.inference.elimination import MAX_FACTOR_CELLS
 from bnspec.inference.factors import FLOAT, Arithmetic, Array, Factor, Variable
 from bnspec.inference.gates import Circuit, Evidence
 from bnspec.inference.marginals import all_marginals
@@ -58,8 +59,15 @@ class Network(Displayed):
     is_learnt = False
 
     def __init__(
-        self, states: States, dag: Dag, tables: Mapping[str, Table], annotations: Annotations | None = None
+        self,
+        states: States,
+        dag: Dag,
+        tables: Mapping[str, Table],
+        annotations: Annotations | None = None,
+        max_cells: int = MAX_FACTOR_CELLS,
     ) -> None:
+        """A question that would hold more than `max_cells` at once is refused."""
+        self.max_cells = max_cells
         self.states, self.dag, self.tables, self.annotations = states, dag, tables, annotations or Annotations()
         self.exact = all(table.dtype == object for table in tables.values())
         self._encoded: dict[Arithmetic, Mapping[str, list[Factor]]] = {}
@@ -71,7 +79,7 @@ class Network(Displayed):
         return f"<Network of {len(self.states)} variables and {len(self.edges())} edges>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.states, Dag(self.dag.parents), self.tables, self.annotations)
+        return Network, (self.states, Dag(self.dag.parents), self.tables, self.annotations, self.max_cells)
 
     def edges(self) -> OrderedSet[Edge]:
         return OrderedSet(self.dag.edges())
@@ -137,7 +145,7 @@ class Network(Displayed):
         for variable, state in settings:
             certain = np.arange(len(self.states[variable])) == state_index(self.states, variable, state)
             parents[variable], tables[variable] = (), certain.astype(int).astype(tables[variable].dtype)
-        cut = Network(self.states, Dag(parents), tables, self.annotations)
+        cut = Network(self.states, Dag(parents), tables, self.annotations, self.max_cells)
         cut.ranks, cut.sizes = self.ranks, self.sizes
         return cut
 

@@ -90,7 +90,7 @@ class Query:
 
     def marginals(self, plan: Plan, exact: bool) -> dict[Variable, Array]:
         """Return numbers proportional to each target's own distribution."""
-        if plan.work > MAX_FACTOR_CELLS >= plan.largest:
+        if plan.work > self._network.max_cells >= plan.largest:
             # Every result is held until the way back.
             plan = plan._replace(largest=sum(prod(map(self._sizes.__getitem__, step[2])) for step in plan.steps))
         arithmetic, terms = self._solve(plan, exact, keep=True)
@@ -122,12 +122,13 @@ class Query:
         keep: bool = False,
         maxima: tuple[Collection[Variable], list[Choice]] | None = None,
     ) -> tuple[Arithmetic, dict[int, Term]]:
-        if plan.largest > MAX_FACTOR_CELLS:
+        if plan.largest > (most := self._network.max_cells):
             advice = (
-                f"that is {plan.largest * 8 // 2**30:,} GiB; "
+                f"that is {plan.largest * 8 // 10**6:,} MB; "
                 "ask about fewer variables at once, or observe one that many paths run through"
             )
-            raise TooLargeError("cells in memory at once", plan.largest, MAX_FACTOR_CELLS, advice)
+            advice += "; or give more `--memory`" * (plan.largest <= MAX_FACTOR_CELLS)
+            raise TooLargeError("cells in memory at once", plan.largest, most, advice)
         steps = plan.steps
         for arithmetic in [EXACT] if exact and plan.work <= MAX_EXACT_WORK else [FLOAT, LOGARITHMIC]:
             contract = arithmetic.contract

@@ -44,7 +44,7 @@ class FittedNetwork(Network):
                     f"no row has `{where or variable}`, so `{variable}` cannot be fitted", "give `prior: 1`"
                 )
             tables[variable] = weights / totals
-        super().__init__(states, dag, tables, graph.annotations)
+        super().__init__(states, dag, tables, graph.annotations, graph.max_cells)
 
 
 def _counts(found: Tally, in_data: States, declared: States) -> Array:
