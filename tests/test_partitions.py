@@ -297,7 +297,7 @@ def spilling(write, tmp_path):
 def test_the_temporary_folder_is_used_and_left_clean(spilling, interrupt, ending):
     start, folder = spilling
     process = start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    while not any(os.path.realpath(fd).startswith(str(folder)) for fd in Path(f"/proc/{process.pid}/fd").iterdir()):
+    while str(folder) not in Path(f"/proc/{process.pid}/maps").read_text():
         assert process.poll() is None
         time.sleep(0.01)
     if interrupt:
@@ -320,5 +320,5 @@ def test_a_factor_past_the_memory_is_refused(write):
     names = [f"V{number}" for number in range(33)]
     tables = "".join(f"cpt {name} = 0.5\n" for name in names)
     spec = bnspec.load(write(f"var {', '.join(names)}\n{tables}"), memory="300MB")
-    with pytest.raises(ValueError, match="that is 67 MB.*give more `--memory`"):
+    with pytest.raises(ValueError, match=r"that is 67 MB.*give more `--memory`"):
         spec.network.joint(names[:23])

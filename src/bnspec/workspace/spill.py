@@ -10,7 +10,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from typing import IO, Any, TypeVar
 
 from bnspec.diagnostics import SpecError, resources
@@ -18,6 +18,7 @@ from bnspec.diagnostics import SpecError, resources
 T = TypeVar("T")
 _ALIGNMENT = 64
 _WATCH_SECONDS = 0.004
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Spill:
@@ -26,6 +27,7 @@ class Spill:
     def __init__(self) -> None:
         import tempfile
 
+        _return_freed_memory()
         with _on_disk():
             self._file = tempfile.TemporaryFile(prefix="bnspec-")  # noqa: SIM115
         weakref.finalize(self, _discard, self._file)
@@ -75,6 +77,17 @@ def _trim(mapping: "weakref.ref[mmap.mmap]", in_use: Callable[[], int], resident
             most = max(most, in_use() + resident // 4)
         del pages
         time.sleep(_WATCH_SECONDS)
+
+
+@cache
+def _return_freed_memory() -> None:
+    """Left to itself, glibc keeps what each thread frees, which comes to hundreds of megabytes of spent partitions."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc":
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(setting, 1 << 21)
 
 
 def _rounded(place: int, unit: int) -> int:
