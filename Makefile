@@ -19,6 +19,8 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/mining.py $(if $(DATA),--data $(DATA)/baskets)
 	$(if $(DATA),$(BIN)/python benchmarks/inference.py $(DATA)/networks)
 	$(BIN)/python benchmarks/checking.py
+	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/everything.py
 	$(BIN)/python benchmarks/structure.py $(if $(DATA),--data $(DATA))
 
 $(BIN)/python:

@@ -15,12 +15,11 @@ import pandas as pd
 import rusket
 from mlxtend import frequent_patterns
 from scipy.sparse import csr_matrix
-from timing import conclude, fastest, header, in_process, milliseconds, row, whole_process
+from timing import BN, conclude, fastest, header, in_process, milliseconds, row, whole_process
 
 import bnspec
 
 HERE = Path(__file__).parent
-BN = [sys.executable, "-m", "bnspec"]
 PYFIM = {"fpgrowth": fim.fpgrowth, "eclat": fim.eclat, "apriori": fim.apriori, "relim": fim.relim, "sam": fim.sam}
 RUSKET = ["fpgrowth", "eclat", "fin", "negfin", "lcm"]
 MLXTEND_PATIENCE = 8

@@ -4,9 +4,20 @@ import gc
 import multiprocessing
 import os
 import subprocess
+import sys
+import tempfile
 import time
 import timeit
 from statistics import geometric_mean
+
+BN = [sys.executable, "-m", "bnspec"]
+# A child's peak memory starts at its parent's, so a bare Python is the one that starts it.
+_STARTER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
+os.write(int(sys.argv[1]), f"{status} {time.perf_counter() - start} {usage.ru_maxrss}".encode())
+"""
 
 
 def best_time(job, summarise, patience):
@@ -61,18 +72,24 @@ def in_process(job, runs=4):
     return min(timeit.repeat(job, number=1, repeat=runs))
 
 
+def measured(command, typed=b""):
+    """Return the wall time of a command, its peak memory in MB, and what it printed."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryFile() as report:
+        starter = [sys.executable, "-S", "-c", _STARTER, str(report.fileno()), *command]
+        printed = subprocess.run(
+            starter, input=typed, stdout=subprocess.PIPE, env=environment, pass_fds=[report.fileno()]
+        )
+        report.seek(0)
+        status, seconds, kibibytes = map(float, report.read().split())
+    if status:
+        raise SystemExit(f"{command} failed")
+    return seconds, kibibytes * 1024 / 1e6, printed.stdout
+
+
 def whole_process(command, runs=3):
     """Return the best wall time of a command, and its peak memory in MB."""
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    results = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"{command} failed")
-        results.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return min(results)
+    return min(measured(command)[:2] for _ in range(runs))
 
 
 def row(*cells):

@@ -204,3 +204,13 @@ def test_long_work_shows_progress_on_a_terminal_and_stops_on_ctrl_c(write):
         process.kill()
     os.close(screen)
     assert not Path("report.txt").exists()
+
+
+def test_a_report_is_not_written_as_a_spreadsheet(write, bn, capsys):
+    with pytest.raises(SystemExit):
+        bn("run", write("ask 1"), "-o", "rules.csv")
+    assert "--tables DIR" in capsys.readouterr().err
+
+
+def test_a_name_with_a_space_gets_a_hint(write, bn):
+    assert '`"Hot chocolate"`' in bn("ask", write("var A"), "P(Hot chocolate)")[2]

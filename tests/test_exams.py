@@ -198,3 +198,15 @@ def test_a_sheet_gives_the_graph_of_a_filter_and_the_level_of_a_test(write, bn):
 def test_data_that_a_sheet_cannot_list_is_reported(write, bn):
     write("".join(f"a,i{n}\n" for n in range(99)), "d.csv")
     assert "W702" in bn("exam", write('data d = baskets("d.csv")\nask count(a) in d'), "-o", "out")[2]
+
+
+def test_a_prompt_works_out_arithmetic_on_constants_and_leaves_other_braces(write, bn):
+    out = bn("run", write('let p = 0.03\nask "Is {A} or {1 + 2} in {100 * p}% of {p-x}?": 1'))[1]
+    assert "Is {A} or {1 + 2} in 3% of {p-x}?" in out
+    status, _, out = bn("run", write('let p = 0\nask "{p * }": 1'))
+    assert (status, "model.bn:2:" in out) == (1, True)
+
+
+def test_a_choice_among_variables_is_one_error(write, bn):
+    out = bn("check", write("var A, C\nlet z = choice(A, C)\nask z"))[1]
+    assert ("draws numbers" in out, "Found 1 error" in out) == (True, True)

@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from distributed import Client
@@ -322,3 +323,20 @@ def test_a_factor_past_the_memory_is_refused(write):
     spec = bnspec.load(write(f"var {', '.join(names)}\n{tables}"), memory="300MB")
     with pytest.raises(ValueError, match=r"that is 67 MB.*give more `--memory`"):
         spec.network.joint(names[:23])
+
+
+@pytest.mark.usefixtures("tiny")
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_long_runs_of_blank_rows_hide_neither_header_nor_footer(on_cluster, scheduler, write):
+    where = {"memory": 300_000, "client": scheduler.with_workers(2).client if on_cluster else None}
+    blank, rows = ",,\n" * 9000, "A,B,C\n" + "x,y,z\nu,v,w\n" * 900
+    for text in (blank + rows, rows + "Printed today\n" + blank):
+        assert len(Data.table(write(text.encode(), "d.csv"), **where)) == 1800
+
+
+@pytest.mark.usefixtures("tiny")
+def test_a_source_is_judged_as_a_whole(write):
+    frame = pd.DataFrame({"customer": ["u", "v"] * 900, "basket": [["a", "b"]] * 900 + [None] * 900})
+    assert Data.baskets(frame, memory=100_000).items == ["a", "b"]
+    repeating = "".join(f"T{n % 2000},a\n" for n in range(6000))
+    assert not Data.baskets(write(repeating, "d.csv"), memory=100_000).warnings

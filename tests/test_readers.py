@@ -1,6 +1,7 @@
 import gzip
 import random
 import unicodedata
+from datetime import date
 
 import pandas as pd
 import polars as pl
@@ -294,3 +295,39 @@ def test_tables_that_only_look_ambiguous(write):
         "Cough",
     ]
     assert [note.key for note in Data.onehot(write("a,b\nx,\n,\nx,x\n", "c.csv")).notes] == ["blank_rows"]
+
+
+def test_the_suggested_id_is_not_a_date(write):
+    rows = "".join(f"2020-01-0{n // 4},{n // 2},Tea\n" for n in range(8))
+    with pytest.raises(bnspec.SpecError, match='id: "Transaction"'):
+        Data.baskets(write("Date,Transaction,Item\n" + rows, "a.csv"))
+    with pytest.raises(bnspec.SpecError, match="id: COLUMN"):
+        Data.baskets(write("Date,No,Item\n" + rows, "b.csv"))
+
+
+def test_a_placeholder_among_the_items_is_pointed_out(write, bn):
+    write("Tea,NONE\nMilk\n", "b.csv")
+    assert "look like blanks: NONE" in bn("run", write('data d = baskets("b.csv")'))[1]
+    assert "look like blanks" not in bn("run", write('data d = baskets("b.csv", missing: NONE)'))[1]
+
+
+@pytest.mark.parametrize(
+    ("layout", "source", "message"),
+    [
+        ("baskets", pl.DataFrame({"s": [{"a": "x"}] * 3, "i": ["p", "q", "r"]}), "`s` holds lists or records"),
+        ("baskets", pd.DataFrame({"b": [["a", "b"], "c"]}), "a str as a basket"),
+        ("baskets", [[["a"]]], "inside a basket"),
+        ("baskets", pl.DataFrame({"b": [[["a"]]]}), "inside a basket"),
+        ("table", pd.DataFrame({"a": [{"x": 1}, {"x": 2}]}), "`a` holds lists or records"),
+        ("table", pl.DataFrame({"a": [[1], [2]]}), "`a` holds lists or records"),
+    ],
+)
+def test_nested_values_are_refused(layout, source, message):
+    with pytest.raises(bnspec.SpecError, match=message):
+        getattr(Data, layout)(source)
+
+
+def test_odd_but_sound_columns(write):
+    pl.DataFrame({"*": ["a"], "^a.*$": [date(2020, 1, 2)], "f": [0.5]}).write_parquet("odd.parquet")
+    assert Data.table("odd.parquet").states == {"*": ("a",), "^a.*$": ("2020-01-02",), "f": ("0.5",)}
+    assert len(Data.table(write("A,B\n" + "x" * 200_000 + ",y\n", "long.csv"))) == 1

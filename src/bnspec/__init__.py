@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bnspec.api import filter_rules, fit, learn, load, mine, save
+    from bnspec.api import filter_rules, fit, learn, load, mine, render, save
     from bnspec.compiler.spec import Spec
     from bnspec.data.store import Data
     from bnspec.diagnostics import Diagnostic, SpecError
@@ -26,6 +26,7 @@ __all__ = [
     "learn",
     "load",
     "mine",
+    "render",
     "save",
 ]
 

@@ -12,8 +12,11 @@ from bnspec.compiler.spec import Spec
 from bnspec.data.store import Data
 from bnspec.diagnostics import SpecError, directives
 from bnspec.diagnostics.phrasing import listing
+from bnspec.emit.formats import REPORT_FORMATS, document
 from bnspec.export import SUFFIXES, export
 from bnspec.inference.network import Network
+from bnspec.model.answers import View
+from bnspec.model.locales import locale_named
 from bnspec.workspace import workspace_for
 
 # Options need pydantic, which takes longer to import than a small model does to load.
@@ -43,6 +46,18 @@ def load(
     if outcome.failed:
         raise SpecError(*outcome.diagnostics)
     return spec
+
+
+def render(spec: Spec, format: str = "text", steps: bool = False, locale: str | None = None) -> str | bytes:
+    """Run a spec and return the report that `bn run` would write: bytes for a PDF. Raises `SpecError`."""
+    _require(spec, Spec, "render takes the result of load(...)")
+    if format not in REPORT_FORMATS:
+        raise ValueError(f"render writes {listing(list(REPORT_FORMATS), most=20)}, not {format!r}")
+    language = locale_named(locale or spec.locale)
+    outcome = spec.run(View(steps=steps, interactive=format == "html"))
+    if outcome.failed:
+        raise SpecError(*outcome.diagnostics)
+    return document(outcome.report._replace(locale=language), outcome.diagnostics, format, None)
 
 
 def mine(data: Data, **options: Any) -> "Mining":

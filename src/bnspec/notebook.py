@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from bnspec.emit.documents import HTML, built_in
+from bnspec.emit.documents import built_in
+from bnspec.emit.media import HTML
 from bnspec.emit.parts import Presenter
 from bnspec.inference.network import Network
 from bnspec.mining.mining import Mining

@@ -5,18 +5,11 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from bnspec.emit.formats import REPORT_FORMATS
 from bnspec.model.locales import available, locale_named
 
-SUFFIXES = {
-    "text": (".txt",),
-    "markdown": (".md", ".markdown"),
-    "quarto": (".qmd",),
-    "html": (".html", ".htm"),
-    "latex": (".tex",),
-    "pdf": (".pdf",),
-    "json": (".json",),
-}
 MAX_VARIANTS = 10_000
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".ods", ".parquet")
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -29,7 +22,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error(f"{output} is an input, and would be overwritten")
     if options.module == "reports":
         suffix = output.suffix.lower() if output else ""
-        by_suffix = next((name for name, suffixes in SUFFIXES.items() if suffix in suffixes), "text")
+        by_suffix = next((name for name, its in REPORT_FORMATS.items() if suffix in its.suffixes), "text")
+        if suffix in _SPREADSHEETS and not options.format:
+            parser.error(f"a report is no {suffix} file; --tables DIR writes the itemsets and rules as CSV")
         options.format = (
             "quarto" if (options.format, by_suffix) == ("markdown", "quarto") else options.format or by_suffix
         )
@@ -81,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
         reporting.add_argument("--seed", type=_whole(0, 10**18), default=1, help="of the draws (default 1)")
     ask.add_argument("questions", nargs="+", metavar="EXPR", help='a question, such as "P(Rain | Wet)"')
     for reporting in (run, ask):
-        reporting.add_argument("--format", choices=SUFFIXES, help="by default text, or what -o's extension says")
+        reporting.add_argument("--format", choices=REPORT_FORMATS, help="by default text, or what -o's extension says")
         reporting.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the report to FILE")
         reporting.add_argument("--steps", action="store_true", help="show the working of each answer")
         reporting.add_argument(
@@ -93,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     once.add_argument("--check", action="store_true", help="write nothing, and fail if -o FILE is out of date")
     once.add_argument("--watch", action="store_true", help="run again whenever an input changes")
     exam.add_argument("--variants", type=_whole(1, MAX_VARIANTS), default=1, metavar="N", help="how many (default 1)")
-    exam.add_argument("--format", choices=[*SUFFIXES, "moodle"], default="text")
+    exam.add_argument("--format", choices=[*REPORT_FORMATS, "moodle"], default="text")
     exam.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write to")
 
     convert = command("convert", "convert", "write a model's network in another format, or draw it")

@@ -5,14 +5,14 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from bnspec.cli.arguments import SUFFIXES
 from bnspec.cli.listing import Findings
 from bnspec.cli.progress import showing_progress
-from bnspec.cli.reports import document, template_of
+from bnspec.cli.reports import template_of
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.diagnostics import SpecError, exercises, start_of
 from bnspec.emit.answer_key import key_csv
 from bnspec.emit.files import write_file
+from bnspec.emit.formats import REPORT_FORMATS, document
 from bnspec.model.answers import Report, View
 from bnspec.model.progress import working
 
@@ -55,7 +55,7 @@ def _documents(reports: Sequence[Report], options: Namespace) -> Iterator[tuple[
 
         yield "moodle.xml", moodle_xml(reports)
         return
-    template, suffix = template_of(options), SUFFIXES[options.format][0]
+    template, suffix = template_of(options), REPORT_FORMATS[options.format].suffixes[0]
     with working("writing sheets", len(reports)) as task:
         for report in task.counting(reports):
             for name, solutions in (("sheet", False), ("solution", True)):

@@ -47,7 +47,12 @@ def files_in(paths: Iterable[Path]) -> Iterator[tuple[Path, Diagnostic | None]]:
         if not found:
             yield (
                 given,
-                text.unreadable(start_of(given), str(given), "it holds no .bn file", "name a file or another folder"),
+                text.unreadable(
+                    start_of(given),
+                    str(given),
+                    "it holds no .bn file",
+                    "name another folder, or its files, as in `nets/*.bif`",
+                ),
             )
         for path in found:
             if (real := os.path.realpath(path)) not in seen:

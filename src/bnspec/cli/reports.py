@@ -3,7 +3,7 @@
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -14,8 +14,9 @@ from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
 from bnspec.compiler.spec import Spec
-from bnspec.diagnostics import Diagnostic, Source, SpecError, start_of, text
+from bnspec.diagnostics import Source, SpecError, start_of, text
 from bnspec.emit.files import write_file
+from bnspec.emit.formats import document
 from bnspec.model.answers import Report, View
 
 _WATCH_SECONDS = 0.2
@@ -73,23 +74,6 @@ def _view(options: Namespace) -> View:
 
 def template_of(options: Namespace) -> Source | None:
     return read_source(options.template) if options.template else None
-
-
-def document(
-    report: Report,
-    diagnostics: Sequence[Diagnostic],
-    format_name: str,
-    template: Source | None,
-    brief: bool = False,
-    solutions: bool = True,
-) -> str | bytes:
-    if format_name == "json":
-        from bnspec.emit.json_output import render_json
-
-        return render_json([report], diagnostics, solutions)
-    from bnspec.emit.documents import render
-
-    return render(report, format_name, template, brief, solutions)
 
 
 def _deliver(spec: Spec, report: Report, problems: Findings, options: Namespace, brief: bool) -> int:

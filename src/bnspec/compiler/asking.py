@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from bnspec.compiler.asserts import findings, rounded
 from bnspec.compiler.environment import Environment
-from bnspec.compiler.expressions import Evaluator
+from bnspec.compiler.expressions import Evaluator, constant
 from bnspec.compiler.failures import located
 from bnspec.compiler.operators import Unknown
 from bnspec.compiler.options import read_options, written_option
-from bnspec.diagnostics import SpecError, all_steps, directives, questions
+from bnspec.diagnostics import Problems, Source, Span, SpecError, all_steps, directives, questions
 from bnspec.diagnostics.phrasing import listing
 from bnspec.model.answers import Answer, Passage, Text, View, Worked
 from bnspec.questions import display
 from bnspec.questions.signature import GRAPHS, Kind
 from bnspec.syntax import tree
-from bnspec.syntax.parser import on_one_line
+from bnspec.syntax.parser import on_one_line, parse_expression
 
 
 def holds(condition: tree.Expression, environment: Environment, quick: bool) -> bool:
@@ -64,7 +64,7 @@ def answer(ask: tree.Ask, environment: Environment, view: View | None, dry: bool
             return Answer(text, value), evaluator
         found = _with_steps(display.answer(text, evaluator.results[id(question)], own), question, evaluator)
     return replace(
-        found, prompt=_prompt(ask.prompt, environment) if ask.prompt else None, place=question.span[1:]
+        found, prompt=_prompt(ask.prompt, question.span, environment) if ask.prompt else None, place=question.span[1:]
     ), evaluator
 
 
@@ -73,7 +73,11 @@ def claim(statement: tree.Claim, environment: Environment, view: View | None, dr
     evaluator = Evaluator(environment, condition, dry)
     group, value = all_steps(lambda: _group(statement, environment), lambda: _truth(condition, evaluator))
     found = Answer(
-        on_one_line(condition.span), value, prompt=_prompt(statement.prompt, environment), is_claim=True, group=group
+        on_one_line(condition.span),
+        value,
+        prompt=_prompt(statement.prompt, condition.span, environment),
+        is_claim=True,
+        group=group,
     )
     if view is None:
         return found, evaluator
@@ -95,14 +99,19 @@ def _with_steps(found: Answer, question: tree.Expression, evaluator: Evaluator) 
     return replace(found, steps=steps, blocks=found.blocks if found.tabular or not steps else ())
 
 
-def _prompt(text: str, environment: Environment) -> Passage:
-    """Braces round the name of a constant give its value. Any others are text, as a set of items would be."""
+def _prompt(text: str, place: Span, environment: Environment) -> Passage:
+    """Braces round arithmetic on constants give its value. Any others are text, as a set of items would be."""
     pieces: list[object] = []
-    for index, piece in enumerate(tree.PROMPT_NAME.split(text)):
-        is_constant = index % 2 and piece in environment.constants
-        pieces.append(
-            Worked(environment.constants[piece][1]()) if is_constant else Text(f"{{{piece}}}" if index % 2 else piece)
-        )
+    for index, piece in enumerate(tree.PROMPT_FORMULA.split(text)):
+        words = tree.WORD.findall(piece) if index % 2 else []
+        if words and all(word in environment.constants for word in words):
+            problems = Problems()
+            with problems:
+                pieces.append(Worked(constant(environment, parse_expression(Source("", piece), problems))))
+            if problems.failed:
+                raise SpecError(*(found._replace(span=place, labels=(), fixes=()) for found in problems.in_order()))
+        else:
+            pieces.append(Text(f"{{{piece}}}" if index % 2 else piece))
     return Passage(pieces)
 
 

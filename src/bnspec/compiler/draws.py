@@ -56,6 +56,10 @@ class _Drawer:
         if self._draws is None:
             raise SpecError(exercises.draw_in_used_file(call.span))
         occurrence, keys = next(self._occurrences), [option.key.text for option in call.options]
+        named = [its.text for its in call.arguments if isinstance(its, tree.Name)]
+        if len(named) > 1 and self._environment.constants.keys().isdisjoint(named):
+            problem = f"`{call.function.text}` draws numbers, and `{named[0]}` is no constant"
+            raise SpecError(questions.wrong_arguments(call.span, problem, "`choice(0.9, 0.95)`"))
         values = each(self._number, call.arguments)
         if call.function.text == "choice":
             if not values or keys or call.given:

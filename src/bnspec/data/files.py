@@ -63,5 +63,6 @@ def opened(path: Path) -> Iterator[Any]:
             yield stream
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or str(error)
-        hint = "check the path" if isinstance(error, FileNotFoundError) else "check that it is whole and can be read"
+        hints: dict[type, str] = {FileNotFoundError: "check the path", IsADirectoryError: "name a file in it"}
+        hint = hints.get(type(error), "check that it is whole and can be read")
         raise SpecError(text.unreadable(None, str(path), reason, hint)) from None

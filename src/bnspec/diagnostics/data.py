@@ -296,4 +296,6 @@ def nested_column(name: str) -> Diagnostic:
 
     Only `baskets` reads a list in each row, from a frame or a Parquet file.
     """
-    return Diagnostic("E620", f"the column `{name}` holds lists", "read it with `baskets`, or explode it first")
+    return Diagnostic(
+        "E620", f"the column `{name}` holds lists or records", "read it with `baskets`, or explode it first"
+    )

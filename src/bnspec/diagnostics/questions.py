@@ -98,7 +98,7 @@ def state_needed(span: Span, variable: str, states: Sequence[str]) -> Diagnostic
         ask P(A | Sky)
     """
     hint = f"name one, as in `{variable} = {states[0]}`; the states are {listing(states)}"
-    return Diagnostic("E407", f"`{variable}` is not true/false, so it needs a state", hint, span)
+    return Diagnostic("E407", f"`{variable}` has states other than `true` and `false`, so it needs one", hint, span)
 
 
 def unordered(span: Span, what: str, hint: str) -> Diagnostic:

@@ -3,44 +3,26 @@
 import traceback
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from bnspec.diagnostics import Source, Span, SpecError, text
 from bnspec.diagnostics.phrasing import width
-from bnspec.emit import escaping, mathematics, typesetting
-from bnspec.emit.parts import Medium, Presenter
-from bnspec.emit.wording import Style
+from bnspec.emit import escaping, typesetting
+from bnspec.emit.formats import REPORT_FORMATS
+from bnspec.emit.media import HTML, MEDIA
+from bnspec.emit.parts import Presenter
 from bnspec.model.answers import Figure, Report
-
-
-class Format(NamedTuple):
-    template: str
-    medium: Medium
-
-
-HTML = Medium(Style(escaping.html_text, lambda code: f"<code>{escaping.html(code)}</code>", True), mathematics.MATHML)
-_MARKDOWN = Medium(Style(escaping.markdown, escaping.markdown_code, True), mathematics.LATEX, draws=False)
-_LATEX = Medium(Style(escaping.latex, lambda code: rf"\texttt{{{escaping.latex(code)}}}", True), mathematics.LATEX)
-_TYPST = Medium(Style(escaping.typst, lambda code: f"#raw({escaping.string_literal(code)});", True), mathematics.TYPST)
-FORMATS = {
-    "text": Format("report.txt", Medium(Style(escaping.terminal), mathematics.PLAIN, draws=False, line_width=118)),
-    "markdown": Format("report.md", _MARKDOWN),
-    "quarto": Format("report.qmd", _MARKDOWN),
-    "html": Format("report.html", HTML),
-    "latex": Format("report.tex", _LATEX),
-    "pdf": Format("report.typ", _TYPST),
-}
 
 
 def render(
     report: Report, format_name: str, template: Source | None = None, brief: bool = False, solutions: bool = True
 ) -> str | bytes:
     """Return the report, or with `brief` its answers alone. Raises `SpecError` for a fault in the user's `template`."""
-    name, medium = FORMATS[format_name]
-    presenter = Presenter(medium, report.locale, solutions)
+    _, name, medium = REPORT_FORMATS[format_name]
+    presenter = Presenter(MEDIA[medium], report.locale, solutions)
     context = presenter.report(report, brief) | {"say": presenter.wording.say}
     document = _custom(template, name, context) if template else built_in(name, context)
     if format_name == "pdf":

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bnspec.emit.answer_key import Entry, entries, pattern
-from bnspec.emit.documents import HTML, built_in
+from bnspec.emit.documents import built_in
+from bnspec.emit.media import HTML
 from bnspec.emit.parts import Part, Presenter, group_of, labelled
 from bnspec.emit.wording import Wording
 from bnspec.model.answers import Answer, Block, Exercise, Passage, Report, Sentence, StateName, Text

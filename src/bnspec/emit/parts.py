@@ -161,7 +161,8 @@ class Presenter:
             if part.is_claim and not (previous and previous.is_claim):
                 run.append(Sentence("claims"))
             if part.group and (members := group_of(exercise, part))[0] is part:
-                run.append(Sentence("all_or_nothing", items=Items([labels[id(member)] for member in members])))
+                grouped = Items([labels[id(member)] for member in members])
+                run += [Sentence("all_or_nothing", items=grouped)] * (len(members) > 1)
             parts += [*self.blocks(run), self.answer(part, labels[id(part)])]
             run, previous = [], part
         title = Text(exercise.title or "")

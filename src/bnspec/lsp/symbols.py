@@ -127,9 +127,11 @@ class _Level:
 
     def _prompt(self, question: Span) -> Iterator[Occurrence]:
         source = question.source
-        for found in tree.PROMPT_NAME.finditer(source.text, question.start - question.column + 1, question.start):
-            if home := self._home(found[1], "constant"):
-                yield Occurrence(Symbol("constant", found[1], home._number), Span(source, *found.span(1)), self._number)
+        for formula in tree.PROMPT_FORMULA.finditer(source.text, question.start - question.column + 1, question.start):
+            words = list(tree.WORD.finditer(source.text, *formula.span(1)))
+            homes = [home for word in words if (home := self._home(word[0], "constant"))]
+            for word, home in zip(words, homes, strict=True) if len(homes) == len(words) else ():
+                yield Occurrence(Symbol("constant", word[0], home._number), Span(source, *word.span()), self._number)
 
     def _name(self, name: tree.Name, foreign: bool) -> Iterator[Occurrence]:
         for kind in ("constant", "scope"):

@@ -45,7 +45,8 @@ def reason(found: "Finding", several: bool) -> Joined:
     elif found.verdict is Verdict.INCONCLUSIVE and found.adjusted.odds is None:
         remarks.append(Sentence("reason_incomparable" + "_sized" * found.adjustment.sized))
     elif found.verdict is not Verdict.DIRECT and not found.opposite_signs:
-        remarks.append(Sentence(f"reason_{found.verdict}"))
+        is_negative = found.verdict is Verdict.WEAK and not found.adjusted.is_positive
+        remarks.append(Sentence(f"reason_{found.verdict}" + "_negative" * is_negative))
     if found.shaky:
         remarks.append(Sentence("flag_shaky", edge=found.shaky[0], share=Share(found.shaky[1])))
     flags = {"simpson": found.simpson, "opposite_signs": found.opposite_signs}

@@ -104,6 +104,8 @@ def _habit(line: Line, rule: str, index: int) -> str | None:
         return "write an edge from its cause, `A -> B`, and join two comparisons with `and`"
     if token.type == "NAME" and before.type == "NUMBER" and before.end_pos == token.start_pos:
         return f'a name that starts with a digit needs quotes: `"{before}{token}"`'
+    if token.type == before.type == "NAME" and line.first != "var" and "(" in line.tokens[:index]:
+        return f'a name with spaces needs quotes, `"{before} {token}"`, and two names need a comma between them'
     return None
 
 

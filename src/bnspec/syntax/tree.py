@@ -10,7 +10,8 @@ from typing import NamedTuple, Protocol
 from bnspec.diagnostics import Problems, Span
 
 MAX_STATES = 100_000
-PROMPT_NAME = re.compile(r"\{(\w+)\}")
+PROMPT_FORMULA = re.compile(r"\{([\w .%+*/()-]+)\}")
+WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
 
 class Expression(Protocol):
@@ -392,6 +393,7 @@ def mentions(node: object) -> Iterator[Name]:
         yield node
     elif isinstance(node, tuple) and not isinstance(node, Span | PlainRows):
         if isinstance(node, Ask | Claim):
-            yield from (Name(word, node[1].span) for word in PROMPT_NAME.findall(node.prompt or ""))
+            formulas = " ".join(PROMPT_FORMULA.findall(node.prompt or ""))
+            yield from (Name(word, node[1].span) for word in WORD.findall(formulas))
         for part in node:
             yield from mentions(part)

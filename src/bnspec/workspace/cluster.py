@@ -1,5 +1,6 @@
 """Partitions on a Dask cluster. Dask places the tasks, moves and spills their results, and reruns what is lost."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +23,9 @@ _TASK_SHARE = 0.4
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
+    # Dask logs its own troubles with tracebacks. Those that matter come back as errors too.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
@@ -47,10 +51,11 @@ class ClusterWorkspace(Workspace):
         return _Remote(self._client, [_submit(self._client, partial(_same, value)) for value in values])
 
     def loading(self, jobs: Iterable[Callable[[], Iterable[T]]]) -> Partitions[T]:
-        lists = [_submit(self._client, partial(_listed, job)) for job in jobs]
-        counts = _Remote[list[T]](self._client, lists).map(len)
-        values = [(values, place) for values, count in zip(lists, counts, strict=True) for place in range(count)]
-        return _Remote(self._client, [_submit(self._client, getitem, *value) for value in values])
+        lists = _Remote[Any](self._client, []).each(_listed, list(jobs))
+        places = [
+            (its, place) for its, count in zip(lists.futures, lists.map(len), strict=True) for place in range(count)
+        ]
+        return lists.each(getitem, *zip(*places, strict=True))
 
     def _task_memory(self) -> int:
         return self._memory
@@ -58,35 +63,35 @@ class ClusterWorkspace(Workspace):
 
 class _Remote(Partitions[T]):
     def __init__(self, client: Any, futures: Sequence[Future]) -> None:
-        self._client, self._futures = client, futures
+        self._client, self.futures = client, futures
 
     def __len__(self) -> int:
-        return len(self._futures)
+        return len(self.futures)
 
     def __iter__(self) -> Iterator[T]:
         with _reporting():
-            for future in self._futures:
+            for future in self.futures:
                 yield future.result()
 
     def map(self, task: Callable[Concatenate[T, P], U], *args: P.args, **kwargs: P.kwargs) -> Partitions[U]:
         # The arguments travel once to each worker, and not with each task.
         shared = _submit(self._client, partial(_same, partial(_apply, task, args, kwargs)))
-        return self._each(_call, [shared] * len(self), self._futures)
+        return self.each(_call, [shared] * len(self), self.futures)
 
     def kept(self) -> Partitions[T]:
         return self
 
     def zipped(self, others: Sequence[U]) -> Partitions[tuple[T, U]]:
-        return self._each(_gathered, self._futures, [_submit(self._client, partial(_same, other)) for other in others])
+        return self.each(_gathered, self.futures, [_submit(self._client, partial(_same, other)) for other in others])
 
     def batched(self, counts: Sequence[int]) -> Partitions[Iterable[T]]:
-        groups = (self._futures[low:high] for low, high in pairwise(accumulate(counts, initial=0)))
+        groups = (self.futures[low:high] for low, high in pairwise(accumulate(counts, initial=0)))
         return _Remote(self._client, [_submit(self._client, _gathered, *group) for group in groups])
 
     def transposed(self: "_Remote[list[U]]", count: int) -> Partitions[U]:
-        return self._each(getitem, [*self._futures] * count, [place for place in range(count) for _ in self._futures])
+        return self.each(getitem, [*self.futures] * count, [place for place in range(count) for _ in self.futures])
 
-    def _each(self, function: Callable[..., Any], *columns: Sequence[Any]) -> "_Remote[Any]":
+    def each(self, function: Callable[..., Any], *columns: Sequence[Any]) -> "_Remote[Any]":
         with _reporting():
             return _Remote(self._client, self._client.map(function, *columns, pure=False))
 
@@ -119,7 +124,8 @@ def _reporting() -> Iterator[None]:
         hint = "give the workers more memory with `dask worker --memory-limit`, or lower `--memory`"
         raise SpecError(resources.cluster_failed("each worker that tried one of the tasks died", hint)) from None
     except (FutureCancelledError, OSError, RuntimeError) as error:
-        problem = f"the cluster did not finish the work: {error}"
+        reason = "the connection to it was lost" if isinstance(error, FutureCancelledError) else error
+        problem = f"the cluster did not finish the work: {reason}"
         raise SpecError(resources.cluster_failed(problem, "see the logs of the scheduler and the workers")) from None
 
 

@@ -13,8 +13,8 @@ from bnspec.data.files import Files
 from bnspec.data.options import BasketOptions
 from bnspec.data.parts import Part
 from bnspec.data.ragged import Ragged, occurrences
-from bnspec.data.readers.frames import Slice, baskets_in, holds_lists, is_basket, is_frame, sheet_of_slice
-from bnspec.data.readers.grid import BLANK, Grid, Origin, Piece, Vocabulary
+from bnspec.data.readers.frames import Slice, baskets_in, is_frame, numbered_baskets, sheet_of_slice
+from bnspec.data.readers.grid import BLANK, Grid, Origin, Piece, Vocabulary, clean
 from bnspec.data.readers.header import Selection
 from bnspec.data.readers.items import item_states, left_out_items
 from bnspec.data.readers.lookalikes import has_index_column, numbered_header, refuse_other_layouts, starts_with_ids
@@ -74,6 +74,7 @@ def read_baskets(source: Any, options: BasketOptions, workspace: Workspace) -> D
         counts = _summarised(pieces, workspace).counts
         notes.append(Sentence("split_cells"))
     catalogue, numbered = Catalogue(item_states(counts, options)), [found.numbered for found in findings]
+    has_ids = all(numbered) and sum(count == 1 for count in counts.values()) >= rows
     return stored(
         catalogue,
         workspace,
@@ -81,7 +82,7 @@ def read_baskets(source: Any, options: BasketOptions, workspace: Workspace) -> D
         "baskets",
         has_empty=has_empty,
         notes=(*notes, *left_out_items(counts, options, count_blanks=False)),
-        warnings=(errors.first_cell_looks_like_id(numbered[0]),) if numbered[0] and all(numbered) else (),
+        warnings=(errors.first_cell_looks_like_id(numbered[0]),) if numbered[0] and has_ids else (),
     )
 
 
@@ -113,7 +114,7 @@ def _of_slice(part: Slice, options: BasketOptions) -> _Baskets:
     """A frame holds its baskets in one column of lists, or across its columns."""
     vocabulary, selection = Vocabulary(), Selection.of(options)
     chosen, notes = choose_columns(part.header, options)
-    if len(lists := [series for series in part.selected(selection) if holds_lists(series)]) == 1:
+    if len(lists := [series for series in part.selected(selection) if clean(series.name) in part.lists]) == 1:
         cells = vocabulary.adopt(*baskets_in(lists[0]))
         return _Baskets(vocabulary.texts, cells)
     sheet = sheet_of_slice(part, selection)
@@ -129,11 +130,8 @@ def _of_slice(part: Slice, options: BasketOptions) -> _Baskets:
 def _of_lists(baskets: Iterable[Any], options: BasketOptions, step: int) -> Iterator[_Baskets]:
     remaining, is_checked = iter(baskets), not isinstance(baskets, np.ndarray) or options.header is not None
     while rows := list(islice(remaining, step)):
-        for kind, example in dict(zip(map(type, rows), rows, strict=True)).items():
-            if not is_basket(example):
-                raise SpecError(errors.wrong_source("baskets", f"a {kind.__name__} as a basket", "a list of lists"))
         vocabulary = Vocabulary()
-        cells = vocabulary.encode(rows)
+        cells = vocabulary.adopt(*numbered_baskets(rows))
         if not is_checked:
             refuse_other_layouts(Grid(Origin("the array"), vocabulary.texts, cells, np.arange(len(rows))))
             is_checked = True

@@ -14,7 +14,17 @@ from bnspec.data.kernels import Array
 from bnspec.data.options import FileOptions
 from bnspec.data.ragged import Ragged
 from bnspec.data.readers.bulk import Cells, splitter
-from bnspec.data.readers.grid import HEAD_ROWS, Grid, Origin, Piece, Vocabulary, numbered
+from bnspec.data.readers.grid import (
+    HEAD_ROWS,
+    TOP_ROWS,
+    WIDE_FACTOR,
+    WIDE_ROWS,
+    Grid,
+    Origin,
+    Piece,
+    Vocabulary,
+    numbered,
+)
 from bnspec.data.readers.separators import guess_separator
 from bnspec.diagnostics import SpecError, text
 from bnspec.diagnostics import data as errors
@@ -33,8 +43,8 @@ _UNDECODED = re.compile("[\udc80-\udcff]|\x00[^\x00]\x00[^\x00]\x00")
 _END = "\ufdd0"
 
 
-class CutInQuotesError(Exception):
-    """A stretch of a file ends inside a quoted cell, so the file must be read whole."""
+class BadCutError(Exception):
+    """A stretch of a file cannot be read apart, as when it ends inside a quoted cell. The file must be read whole."""
 
 
 class _Batch(NamedTuple):
@@ -53,7 +63,7 @@ def can_be_cut(encoding: str) -> bool:
 def read_delimited(stretch: Stretch, options: FileOptions, rectangular: bool, size: int) -> Iterator[Piece]:
     """Yield pieces of about `size` bytes."""
     with opened(stretch.path) as raw:
-        reader = _Reader(raw, Origin(stretch.path.name), options.encoding, size if stretch.shares == 1 else 0)
+        reader = _Reader(raw, Stretch(stretch.path), 0, options.encoding, size if stretch.shares == 1 else 0)
         sample = reader.sample().removeprefix("\ufeff")
         declared = _DECLARED.match(sample)
         sample = sample[declared.end() :] if declared else sample
@@ -65,10 +75,7 @@ def read_delimited(stretch: Stretch, options: FileOptions, rectangular: bool, si
         if stretch.shares > 1:
             head = next(grids)[0].head()
             start, content = _lines_in(stretch)
-            reader = _Reader(
-                content, Origin(stretch.path.name, path=stretch.path, offset=start), options.encoding, size
-            )
-            reader.is_cut = not stretch.is_last
+            reader = _Reader(content, stretch, start, options.encoding, size)
             first = reader.sample().removeprefix("\ufeff")
             grids = reader.grids(first[declared.end() :] if declared and not start else first, separator)
         for number, (grid, is_last) in enumerate(grids):
@@ -90,12 +97,12 @@ def _lines_in(stretch: Stretch) -> tuple[int, IO[bytes]]:
 
 
 class _Reader:
-    def __init__(self, raw: IO[bytes], origin: Origin, encoding: str, size: int) -> None:
+    def __init__(self, raw: IO[bytes], stretch: Stretch, offset: int, encoding: str, size: int) -> None:
         self._stream = io.TextIOWrapper(raw, encoding, "surrogateescape")
-        self._origin, self._encoding, self._size = origin, encoding, size
+        self._origin = Origin(stretch.path.name, path=stretch.path, offset=offset)
+        self._stretch, self._encoding, self._size = stretch, encoding, size
         self._block = min(BLOCK, size // 16 or _SAMPLE_CHARACTERS)
-        self._line = 1
-        self.is_cut = False
+        self._line, self._rows = 1, 0
 
     def sample(self) -> str:
         """Return the first lines: the same ones, whatever the size of the pieces."""
@@ -109,24 +116,28 @@ class _Reader:
     def grids(self, sample: str, separator: str) -> Iterator[tuple[Grid, bool]]:
         """Yield at least one grid, and whether it is the last."""
         vocabulary, weight, rows = Vocabulary(), 0, 0
-        parts, lines = [Ragged.of_lengths(np.empty(0, int), np.empty(0))], [np.empty(0, np.uint32)]
+        pending: list[Grid] = []
 
         def gathered() -> Grid:
-            cells = Ragged.joined(parts[1:] or parts)
-            grid = Grid(self._origin, vocabulary.texts, cells, np.concatenate(lines), separator == ",")
-            del parts[1:], lines[1:]
-            return grid.without_blank_rows()
+            cells, lines = Ragged.joined([its.cells for its in pending]), np.concatenate([its.lines for its in pending])
+            empty_rows = sum(its.empty_rows for its in pending)
+            pending.clear()
+            return Grid(self._origin, vocabulary.texts, cells, lines, separator == ",", empty_rows)
 
-        for batch in self._batches(sample, separator):
-            is_full = weight + _BYTES_A_TEXT * len(vocabulary) > self._size and rows >= 2 * HEAD_ROWS
+        for values, cells, lines in self._batches(sample, separator):
+            size = self._size * (WIDE_FACTOR if rows < WIDE_ROWS else 1)
+            is_full = weight + _BYTES_A_TEXT * len(vocabulary) > size and self._rows >= HEAD_ROWS
             # A few lines at the very end stay with the rows before them, so that a footer is never cut in two.
-            if is_full and len(batch.cells.values) >= min(_FOOTER_CELLS, self._block // 16):
+            if is_full and _filled(values, cells) >= min(_FOOTER_CELLS, self._block // 32 + 1):
                 yield gathered(), False
-                vocabulary, weight = Vocabulary(), 0
-            parts.append(vocabulary.adopt(batch.values, batch.cells))
-            lines.append(batch.lines)
-            weight += 4 * len(batch.cells.values) + 16 * batch.cells.rows
-            rows += batch.cells.rows
+                vocabulary, weight, rows = Vocabulary(), 0, 0
+            grid = Grid(self._origin, [], vocabulary.adopt(values, cells), lines).without_blank_rows()
+            pending.append(grid)
+            weight += 4 * len(grid.cells.values) + 16 * grid.cells.rows
+            rows, self._rows = rows + grid.cells.rows, self._rows + grid.cells.rows
+        # The header or the footer could be beyond all those blank lines, in a stretch that does not look for one.
+        if self._stretch.shares > 1 and self._rows < min(TOP_ROWS, self._line // 2):
+            raise BadCutError
         yield gathered(), True
 
     def _read(self, characters: int) -> str:
@@ -165,6 +176,7 @@ class _Reader:
         lines: Iterable[str] = chain.from_iterable(map(io.StringIO, blocks))
         if separator == " ":
             lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         # The mark comes back as a row of its own unless an open quote has swallowed it.
         reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
         rows: list[list[str]] = []
@@ -180,8 +192,12 @@ class _Reader:
                     if (room := room - len(row) - 1) < 0:
                         break
             except csv.Error:
-                if self.is_cut:
-                    raise CutInQuotesError from None
+                if not self._stretch.is_last:
+                    raise BadCutError from None
                 raise SpecError(errors.unclosed_quote(self._origin.place(first_line + ends[-1]))) from None
             kept = rows[:-1] if rows[-1] == [_END] else rows
             yield _Batch(*numbered(kept), np.array(ends[: len(kept)], np.uint32) + first_line)
+
+
+def _filled(values: list[Any], cells: Ragged) -> int:
+    return len(cells.values) - (int(np.count_nonzero(cells.values == values.index(""))) if "" in values else 0)

@@ -18,6 +18,8 @@ BLANK = 0
 # Titles and headers are looked for in this many rows.
 TOP_ROWS = 50
 HEAD_ROWS = 200
+# A piece costs time for each column, so one of a wide table may be a few times the usual size, to have this many rows.
+WIDE_ROWS, WIDE_FACTOR = 1000, 4
 _BLOCK = 1 << 22
 _PADDING = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\x00\u200b\ufeff"
 

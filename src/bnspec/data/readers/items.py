@@ -7,6 +7,8 @@ from bnspec.diagnostics import SpecError, names
 from bnspec.model.answers import Items, Sentence
 from bnspec.model.values import BOOLEAN, alphabetical
 
+_PLACEHOLDERS = {"none", "null", "nan", "n/a", "#n/a", "#n/d", "-", "?"}
+
 
 def item_states(texts: Collection[str], options: FileOptions) -> dict[str, tuple[str, ...]]:
     require_held(options.drop, texts)
@@ -19,6 +21,8 @@ def left_out_items(counts: Mapping[str, int], options: FileOptions, count_blanks
         return sum(counts.get(text, 0) for text in set(among))
 
     notes = [Sentence("dropped", names=Items(options.drop), count=cells(options.drop))] if options.drop else []
+    lookalikes = {text for text in counts if text.casefold() in _PLACEHOLDERS} - {*options.missing, *options.drop}
+    notes += [Sentence("placeholders", names=Items(sorted(lookalikes)))] * bool(lookalikes)
     absent = cells({*options.missing, ""} if count_blanks else set(options.missing) - {""})
     return notes + ([Sentence("missing_values", count=absent)] if absent else [])
 

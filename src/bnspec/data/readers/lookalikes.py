@@ -61,13 +61,15 @@ def refuse_other_layouts(grid: Grid, header: Sequence[str] | None = None) -> Non
         raise SpecError(errors.other_layout(grid.name, "a matrix of numbers under a header", hint))
     if not has_header or any(cell.isdigit() for cell in header):
         return
-    for name, column in zip(header, columns, strict=True):
+    # A date repeats just as an order's id does, so the name decides which to suggest.
+    for name, column in sorted(zip(header, columns, strict=True), key=lambda its: not _ORDER_WORDS.match(its[0])):
         coded = all(any(character.isdigit() for character in cell) for cell in column)
         apart = all(other is column or not other & column for other in columns)
         if column and (
             (coded and apart and len(column) < len(rows)) or ((coded or apart) and _ORDER_WORDS.match(name))
         ):
-            hint = f'read it with `orders(..., id: "{name}", item: ...)` or `table`, or add `id: "{name}"`{_ESCAPE}'
+            ids = f'"{name}"' if _ORDER_WORDS.match(name) or len(header) == 2 else "COLUMN"
+            hint = f"read it with `orders(..., id: {ids}, item: ...)` or `table`, or add `id: {ids}`{_ESCAPE}"
             raise SpecError(errors.other_layout(grid.name, "an order table, with a header and one item a line", hint))
 
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from bnspec.data.files import Files, Stretch, is_compressed, kind_of, opened
 from bnspec.data.options import FileOptions
-from bnspec.data.readers.delimited import CutInQuotesError, can_be_cut, read_delimited
+from bnspec.data.readers.delimited import BadCutError, can_be_cut, read_delimited
 from bnspec.data.readers.frames import PARQUET, WORKBOOKS, Slice, is_frame, read_parquet, read_workbook, slices_of
 from bnspec.data.readers.grid import Piece
 from bnspec.data.readers.header import Selection
@@ -41,7 +41,7 @@ def pieces_of(source: Any, reading: Reading[T], workspace: Workspace) -> Partiti
     stretches = (Stretch(path, number, its) for path, its in zip(paths, shares, strict=True) for number in range(its))
     try:
         return workspace.loading(partial(_read, stretch, reading, size) for stretch in stretches)
-    except CutInQuotesError:
+    except BadCutError:
         return workspace.loading(partial(_read, Stretch(path), reading, size) for path in paths)
 
 
