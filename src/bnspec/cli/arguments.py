@@ -1,6 +1,7 @@
 """The command line's arguments. Each subcommand names the module that holds its function."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,9 +17,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(arguments)
     output = getattr(options, "output", None)
-    if output and output.resolve() in (
-        path.resolve() for path in (options.file, getattr(options, "template", None)) if path
-    ):
+    inputs = [getattr(options, name, None) for name in ("file", "template")]
+    if output and os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
         parser.error(f"{output} is an input, and would be overwritten")
     if options.module == "reports":
         suffix = output.suffix.lower() if output else ""
@@ -41,7 +41,7 @@ class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
 
-        print(f"bn {version('bnspec')}")
+        print(f"bn {version('bnspec')}", flush=True)
         parser.exit()
 
 

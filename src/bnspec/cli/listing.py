@@ -65,4 +65,5 @@ def _specs_in(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
         found += [Path(parent, name) for name in names if name.lower().endswith(".bn") and not name.startswith(".")]
-    return sorted(found)
+    # Opening a pipe would wait for ever. A broken link stays, to be reported.
+    return sorted(path for path in found if path.is_file() or not path.exists())

@@ -9,11 +9,10 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-from bnspec.cli.arguments import parse
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parse(arguments)
+    # A stream that the shell has closed is None.
+    sys.stdout, sys.stderr = (stream or io.TextIOWrapper(io.BytesIO()) for stream in (sys.stdout, sys.stderr))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A terminal has its own encoding. Anything else gets UTF-8, whatever the platform.
@@ -24,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        status = _run(options)
+        status = _run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("bn: interrupted", file=sys.stderr, flush=True)
@@ -45,7 +44,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _run(options: Namespace) -> int:
+def _run(arguments: Sequence[str] | None) -> int:
+    from bnspec.cli.arguments import parse
+
+    options = parse(arguments)
     command: Callable[[Namespace], int] = getattr(import_module(f"bnspec.cli.{options.module}"), options.command)
     if "scheduler" not in options:
         return command(options)

@@ -17,7 +17,7 @@ from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.data.files import Files
 from bnspec.data.made import from_inline, from_sample
 from bnspec.data.store import Data
-from bnspec.diagnostics import Span, SpecError, all_steps, each, names, questions, text
+from bnspec.diagnostics import SpecError, all_steps, each, names, questions
 from bnspec.diagnostics import data as errors
 from bnspec.inference.sampling import sample
 from bnspec.model.answers import Section, Sentence, Text, View
@@ -26,8 +26,8 @@ from bnspec.questions.signature import Subject
 from bnspec.questions.summaries import data_section
 from bnspec.syntax import tree
 
-# Rows times items, for data that a spec makes up from a few characters.
-MAX_MADE_CELLS = 500_000_000
+# A row takes as much room as this many of its cells.
+_ROW_CELLS = 3
 _BASKET_HINT = "write `{Tea, Milk}`, with `3 * ` before it for several; an item is `Tea` or `Sky = dark`"
 
 
@@ -115,7 +115,7 @@ class _Planner:
 
         def load() -> Data:
             network = with_tables(self._environment.network, call)
-            _require_room(rows * (len(network.states) + 1), call.span)
+            self._access.quotas.made.spend(rows * (len(network.states) + _ROW_CELLS), call.span)
             with located(call.span):
                 return from_sample(network.states, partial(sample, network, options.seed), rows, self._access.workspace)
 
@@ -137,7 +137,8 @@ class _Planner:
         baskets = each(self._basket, declaration.baskets)
         if not any(times for times, _ in baskets):
             raise SpecError(errors.no_rows(f"`{declaration.name.text}`", declaration.name.span))
-        _require_room(sum(times * (len(members) + 1) for times, members in baskets), declaration.name.span)
+        cells = sum(times * (len(members) + _ROW_CELLS) for times, members in baskets)
+        self._access.quotas.made.spend(cells, declaration.name.span)
         labels = [_label(basket) for basket in declaration.baskets]
 
         def load() -> Data:
@@ -178,8 +179,3 @@ def _member(expression: tree.Expression) -> State:
         case _ if name := as_name(expression):
             return State(name.text, TRUE)
     raise not_a("an item", expression, _BASKET_HINT)
-
-
-def _require_room(cells: int, span: Span) -> None:
-    if cells > MAX_MADE_CELLS:
-        raise SpecError(text.past_limit(span, "cells of sampled or inline data", MAX_MADE_CELLS, "ask for fewer rows"))

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 from bnspec.compiler.edges import Edges, add_edges, cycle_errors, disagreements, edges_of
 from bnspec.compiler.environment import Environment, Scope, abandon
 from bnspec.compiler.failures import located
 from bnspec.compiler.rows import Leniency
-from bnspec.compiler.sources import Module
+from bnspec.compiler.sources import Access, Module
 from bnspec.compiler.tables import TableBuilder
 from bnspec.compiler.variables import is_hidden, states_of
 from bnspec.compiler.vocabulary import Doubts, Vocabulary
 from bnspec.diagnostics import Problems, each, names, tables
 from bnspec.diagnostics.phrasing import closest
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.graphs.dag import Dag
 from bnspec.inference.elimination import MAX_FACTOR_CELLS
 from bnspec.inference.network import Annotations, Network, Table, is_small
 from bnspec.model.values import BOOLEAN, States
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
-from bnspec.workspace.budget import Budget
 
 S = TypeVar("S")
 # A float, and its copy in the order that a product needs.
@@ -41,9 +42,9 @@ class Unit:
         return [statement for statement in self.module.statements if isinstance(statement, kind)]
 
 
-def network_scope(name: str, units: Sequence[Unit], problems: Problems, budget: Budget) -> Scope:
+def network_scope(name: str, units: Sequence[Unit], problems: Problems, access: Access) -> Scope:
     """Check everything that can be checked. What is sound stays usable: a bad table leaves the graph standing."""
-    builder = _NetworkBuilder(units)
+    builder = _NetworkBuilder(units, access.quotas)
     vocabulary = builder.declare_variables()
     annotations = builder.annotate()
     headers = builder.read_headers(vocabulary)
@@ -54,6 +55,7 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, budget: 
     def ready(network: Network, *stages: Problems) -> Network:
         return abandon() if any(stage.failed for stage in stages) else network
 
+    budget = access.workspace.budget
     max_cells = budget.most(MAX_FACTOR_CELLS, _BYTES_A_CELL) if budget.limit else MAX_FACTOR_CELLS
     bare, full = (Network(vocabulary.states, dag, its, annotations, max_cells) for its in ({}, built))
     return Scope(
@@ -65,8 +67,8 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, budget: 
     )
 
 
-def graph_scope(graph: tree.Graph, declared: States, problems: Problems) -> Scope:
-    links = [link for link in graph.links if isinstance(link, tree.Link)]
+def graph_scope(graph: tree.Graph, declared: States, problems: Problems, quotas: Quotas) -> Scope:
+    links = [link for link in graph.links if isinstance(link, tree.Link) and _is_within(link, quotas, problems)]
     edges: Edges = {}
     add_edges(edges, (pair for link in links for pair in edges_of(link)))
     errors = cycle_errors(edges)
@@ -80,9 +82,16 @@ def graph_scope(graph: tree.Graph, declared: States, problems: Problems) -> Scop
     return scope
 
 
+def _is_within(link: tree.Link, quotas: Quotas, problems: Problems) -> bool:
+    with problems:
+        quotas.edges.spend(sum(len(tails) * len(heads) for tails, heads in pairwise(link.tiers)), link.tiers[0][0].span)
+        return True
+    return False
+
+
 class _NetworkBuilder:
-    def __init__(self, units: Sequence[Unit]) -> None:
-        self._units = units
+    def __init__(self, units: Sequence[Unit], quotas: Quotas) -> None:
+        self._units, self._quotas = units, quotas
         self._statements = [statement for unit in units for statement in unit.module.statements]
         self._declared: dict[str, tree.Name] = {}
         self.structure, self.numbers = Problems(), Problems()
@@ -109,7 +118,7 @@ class _NetworkBuilder:
                         states.pop(name.text, None)
             doubts.names.update(fresh)
             with self.structure:
-                states |= dict.fromkeys(fresh, states_of(declaration, unit.environment))
+                states |= dict.fromkeys(fresh, states_of(declaration, unit.environment, self._quotas))
         return Vocabulary(states, doubts)
 
     def annotate(self) -> Annotations:
@@ -125,6 +134,9 @@ class _NetworkBuilder:
     def read_headers(self, vocabulary: Vocabulary) -> dict[str, tuple[Unit, tree.Cpt]]:
         headers: dict[str, tuple[Unit, tree.Cpt]] = {}
         for unit, cpt in self._each(tree.Cpt):
+            if self.structure.is_full:
+                self._unsure_tables.everything = True
+                break
             child = cpt.child.text
             with self.structure:
                 each(vocabulary.variable, (cpt.child, *cpt.parents))
@@ -153,11 +165,16 @@ class _NetworkBuilder:
         for _, link in self._each(tree.Link):
             with self.structure:
                 each(vocabulary.variable, [name for tier in link.tiers for name in tier])
+            ends = dict.fromkeys(name.text for tier in link.tiers for name in tier)
+            if self.structure.is_full or not _is_within(link, self._quotas, self.structure):
+                unsure.everything = True
+                continue
+            meant = {end: end if end in known else closest(end, known) or end for end in ends}
             for tail, head in edges_of(link):
                 if tail.text in known and head.text in known:
                     add_edges(edges, [(tail, head)])
                 else:
-                    unsure.names.update(closest(end.text, known) or end.text for end in (tail, head))
+                    unsure.names.update((meant[tail.text], meant[head.text]))
         drawn_into = {head for _, head in edges}
         drawing = {unit for unit, _ in self._each(tree.Link)}
         compared = {}
@@ -179,9 +196,12 @@ class _NetworkBuilder:
         exact = is_small(vocabulary.states, dag.parents)
         built = {}
         for child, (unit, cpt) in headers.items():
+            if self.numbers.is_full:
+                break
             with self.numbers, located(cpt.header):
+                self._quotas.tables.spend(1, cpt.header)
                 builder = TableBuilder(cpt, vocabulary, unit.environment, unit.leniency, exact)
-                built[child] = builder.build()
+                built[child] = builder.build(self._quotas)
                 self.numbers.add(*builder.rows.warnings)
         if self._may_be_fitted:
             self.numbers.failed |= not any(self._each(tree.Fit))

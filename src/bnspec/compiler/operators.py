@@ -8,9 +8,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from bnspec.diagnostics import Span, SpecError, questions
+from bnspec.model.errors import TooLargeError
 from bnspec.model.values import Edge, Family, Independence, Number, Rule, State, Verdict, equal, ratio, round_half_up
 from bnspec.questions.signature import Kind
 
+MAX_COMPARED = 1_000_000
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -77,6 +79,8 @@ def same(left: Any, right: Any) -> bool:
     if isinstance(left, Mapping) and isinstance(right, Mapping):
         return left.keys() == right.keys() and all(same(left[key], right[key]) for key in left)
     if isinstance(left, Set) and isinstance(right, Set):
+        if len(left) == len(right) > MAX_COMPARED:
+            raise TooLargeError("members in the sets to compare", len(left), MAX_COMPARED, "compare their `size`")
         # Looking a member up in a mining is slow, and listing a mining is not.
         return len(left) == len(right) and frozenset(left) == frozenset(right)
     return bool(left == right)

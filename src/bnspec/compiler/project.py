@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bnspec.compiler.sources import read_source
 from bnspec.diagnostics import Diagnostic, Source, Span, SpecError, text
 
-_SILENCER = re.compile(r"#.*?\b(?:bn: *ignore|noqa:)((?:[\s,\[]*W\d+)+)", re.IGNORECASE)
+_SILENCER = re.compile(r"\b(?:bn: *ignore|noqa:)((?:[\s,\[]*W\d+)+)", re.IGNORECASE)
 _TABLE = re.compile(r"^[^#\n]*\bbnspec\b", re.MULTILINE)
 
 
@@ -34,7 +34,7 @@ def unsilenced(diagnostics: Iterable[Diagnostic], settings: Settings) -> list[Di
 
 def _is_silenced(warning: Diagnostic) -> bool:
     span = warning.span
-    silencer = _SILENCER.search(span.source.lines[span.line - 1]) if span else None
+    silencer = _SILENCER.search(span.source.lines[span.line - 1].partition("#")[2]) if span else None
     return silencer is not None and warning.code in re.findall(r"W\d+", silencer[1].upper())
 
 
@@ -63,7 +63,7 @@ def _parsed(source: Source) -> Settings | None:
 
     try:
         tools = tomllib.loads(source.text).get("tool")
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise fault("", f"this is not valid TOML: {error}", "mend it") from None
     if not isinstance(tools, dict) or not isinstance(table := tools.get("bnspec"), dict):
         return None

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bnspec.data.files import kind_of, matching, opened
+from bnspec.data.files import kind_of, matching, opened, real
 from bnspec.diagnostics import Diagnostic, Problems, Source, Span, SpecError, start_of, text
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.formats import READABLE, declared_encoding, format_of
 from bnspec.syntax import tree
 from bnspec.workspace import Workspace
 
-MAX_FILE_BYTES = 2**28
+MAX_FILE_BYTES = 2**26
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 
 
@@ -28,10 +29,10 @@ class Access:
     """A spec may come from a stranger, so it reads only near itself, with symbolic links followed first."""
 
     def __init__(self, spec: Path, extra: Sequence[Path], workspace: Workspace) -> None:
-        self.workspace = workspace
-        folder = spec.parent.resolve()
+        self.workspace, self.quotas = workspace, Quotas()
+        folder = real(spec.parent)
         work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
-        self._roots = [work_tree, Path.cwd().resolve(), *(path.resolve() for path in extra)]
+        self._roots = [work_tree, real(Path()), *map(real, extra)]
         # Each variant of an exam is compiled afresh, but its files are read only once.
         self.modules: dict[Path, Module] = {}
         self.touched = {spec}
@@ -51,22 +52,18 @@ class Access:
             raise SpecError(text.url_refused(pattern.span))
         if "\0" in pattern.text:
             raise SpecError(text.unreadable(pattern.span, pattern.text, "no file has such a name", "retype the path"))
-        # First the pattern itself, so that no message tells what does or does not exist elsewhere.
-        self._require_inside(beside.parent / pattern.text, pattern)
+
+        def require_inside(path: Path) -> None:
+            if not any(map(real(path).is_relative_to, self._roots)):
+                raise SpecError(text.outside_allowed_folders(pattern.span, pattern.text))
+
         self.touched.add(beside.parent / pattern.text)
         try:
-            paths = matching(beside.parent, pattern.text)
+            paths = matching(beside.parent, pattern.text, require_inside)
         except SpecError as error:
             raise error.at(pattern.span) from None
-        for path in paths:
-            self._require_inside(path, pattern)
         self.touched.update(paths)
         return paths
-
-    def _require_inside(self, path: Path, pattern: tree.Name) -> None:
-        real = Path(os.path.realpath(path))
-        if not any(real.is_relative_to(root) for root in self._roots):
-            raise SpecError(text.outside_allowed_folders(pattern.span, pattern.text))
 
 
 def parse_module(path: Path, source: Source) -> Module:
@@ -92,6 +89,8 @@ def read_source(path: Path, asked_at: Span | None = None) -> Source:
     encoding = declared_encoding(raw)
     try:
         source = Source(str(path), raw.decode(encoding))
+        # Some encodings can spell half a character.
+        source.text.encode()
     except (UnicodeError, LookupError) as error:
         before = error.object[: error.start].decode(errors="replace") if isinstance(error, UnicodeDecodeError) else ""
         source = Source(str(path), before + "\N{REPLACEMENT CHARACTER}")

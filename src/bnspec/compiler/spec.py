@@ -114,6 +114,8 @@ class Spec:
         ready = self._prepare(file, dry, checks, found)
         answers, shown = [], {directive.source.text for directive in file.unit.all(tree.Directive)}
         for ask in [] if as_exam else file.unit.all(tree.Ask):
+            if found.is_full:
+                break
             with found:
                 answer, evaluator = asking.answer(ask, file.unit.environment, view, dry)
                 answers.append(answer)
@@ -155,6 +157,8 @@ class Spec:
                     scope.subject()
                     ready.append(scope)
         for statement in hand.unit.all(tree.Assert):
+            if problems.is_full:
+                break
             own = Problems()
             with own:
                 asking.check_assert(statement, environment, dry)

@@ -12,6 +12,7 @@ from bnspec.compiler.expressions import event_reader
 from bnspec.compiler.rows import Leniency, RowReader
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.diagnostics import Fix, Problems, Span, SpecError, all_steps, each, names, questions, tables, text
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.inference.chains import MAX_TABLE_CELLS, Condition, NoisyMax
 from bnspec.inference.factors import Array
 from bnspec.inference.network import Table
@@ -40,7 +41,7 @@ class TableBuilder:
         self._shape = [len(labels) for labels in self._labels]
         self.rows = RowReader(self._child, self._states, environment, leniency, exact)
 
-    def build(self) -> Table:
+    def build(self, quotas: Quotas) -> Table:
         body = self._cpt.body
         if isinstance(body, tree.When):
             return self._from_condition(body.conditions)
@@ -54,6 +55,7 @@ class TableBuilder:
         if prod(self._shape) * len(self._states) > MAX_TABLE_CELLS or len(self._shape) > _MAX_PARENTS:
             hint = "use `noisy_or` or `when`, or give the variable fewer parents by adding variables in between"
             raise SpecError(text.past_limit(self._cpt.header, "cells in a table", MAX_TABLE_CELLS, hint))
+        quotas.cells.spend(prod(self._shape) * len(self._states), self._cpt.header)
         return self._written_out(body).reshape(*self._shape, len(self._states))
 
     def _written_out(

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from bnspec.compiler.datasets import data_scope
@@ -15,6 +16,7 @@ from bnspec.compiler.options import read_options
 from bnspec.compiler.rows import Leniency
 from bnspec.compiler.sources import Access, Module
 from bnspec.compiler.vocabulary import Doubts
+from bnspec.data.files import real
 from bnspec.diagnostics import Problems, Span, SpecError, names, text
 from bnspec.model.values import States
 from bnspec.questions.signature import Subject
@@ -36,7 +38,7 @@ def constants_of(module: Module, outer: Environment | None, draws: Draws | None,
         if isinstance(let, tree.Let) and _is_new(let.name, spans, problems):
             value = Lazy(let.name, partial(value_of, let, environment, draws), environment.pending)
             environment.constants[let.name.text] = let, value
-    for name in spans:
+    for name in takewhile(lambda _: not problems.is_full, spans):
         with problems:
             environment.constants[name][1]()
     return environment
@@ -65,7 +67,7 @@ class Compiler:
         """With a variable of its own, an exercise has a network of its own. With only tables, it adds to the file's."""
         environment = constants_of(module, file.environment, draws, self._problems)
         unit = Unit(module, environment, file.leniency, file.locale)
-        self._read[module.path.resolve()] = file
+        self._read[real(module.path)] = file
         self._scoped.add(file)
         keywords = {statement.keyword for statement in unit.all(tree.Broken)}
         if unit.all(tree.Var) or "var" in keywords or any(not use.name for use in unit.all(tree.Use)):
@@ -97,7 +99,7 @@ class Compiler:
             with self._problems:
                 settings = read_options(ModelOptions, models[0].options, models[0].span, unit.environment)
                 unit.leniency, unit.locale = self._leniency._replace(tolerance=settings.tolerance), settings.locale
-        self._read[module.path.resolve()] = unit
+        self._read[real(module.path)] = unit
         return unit
 
     def _with_used(self, top: Unit) -> list[Unit]:
@@ -117,7 +119,7 @@ class Compiler:
 
     def _network(self, name: str, top: Unit, before: list[Unit] | None = None) -> Scope:
         units = [*(before or ()), *self._with_used(top)]
-        scope = network_scope(name, units, self._problems, self._access.workspace.budget)
+        scope = network_scope(name, units, self._problems, self._access)
         self._declared[top] = scope.vocabulary(True).states
         fits = [(unit, fit) for unit in units for fit in unit.all(tree.Fit)]
         self._problems.add(*(names.duplicate(fit.span, "`fit`", fits[0][1].span) for _, fit in fits[1:]))
@@ -139,7 +141,7 @@ class Compiler:
 
     def _scope(self, statement: _Named, name: str, unit: Unit) -> Scope:
         if isinstance(statement, tree.Graph):
-            return graph_scope(statement, self._declared.get(unit, {}), self._problems)
+            return graph_scope(statement, self._declared.get(unit, {}), self._problems, self._access.quotas)
         if isinstance(statement, tree.Use):
             used = self._used(statement, [unit])
             return self._network(name, used) if used else Scope(name, Subject.NETWORK)
@@ -153,7 +155,7 @@ class Compiler:
             paths = self._access.files(chain[-1].module.path, use.path)
             if len(paths) > 1:
                 raise SpecError(text.unreadable(span, use.path.text, "it matches several files", "name one model"))
-            unit = self._read.get(paths[0].resolve()) or self._unit(self._access.module(paths[0], span), None)
+            unit = self._read.get(real(paths[0])) or self._unit(self._access.module(paths[0], span), None)
             users = [link.module.path for link in chain]
             if unit.module.path in users:
                 circle = users[users.index(unit.module.path) :]

@@ -7,14 +7,16 @@ from bnspec.compiler.events import not_a
 from bnspec.compiler.expressions import whole
 from bnspec.compiler.options import read_options
 from bnspec.diagnostics import Span, SpecError, each, names, text
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.model.values import BOOLEAN
 from bnspec.syntax import tree
 
 
-def states_of(declaration: tree.Var, environment: Environment) -> tuple[str, ...]:
+def states_of(declaration: tree.Var, environment: Environment, quotas: Quotas) -> tuple[str, ...]:
     if declaration.states is None:
         return BOOLEAN
     seen: dict[str, Span] = {}
+    quotas.states.spend(0, place := declaration.variables[0].name.span)
 
     def add(written: tree.Expression | tree.Range) -> None:
         for state in _expand(written, environment):
@@ -27,6 +29,7 @@ def states_of(declaration: tree.Var, environment: Environment) -> tuple[str, ...
             seen[state] = written.span
 
     each(add, declaration.states)
+    quotas.states.spend(len(seen) * len(declaration.variables), place)
     return tuple(seen)
 
 

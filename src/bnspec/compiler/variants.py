@@ -13,6 +13,7 @@ from bnspec.compiler.rows import Leniency
 from bnspec.compiler.sources import Access, Module
 from bnspec.compiler.units import Compiler, constants_of
 from bnspec.diagnostics import Diagnostic, Problems, exercises
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.syntax import tree
 
 # Issued exams rest on all of these, so they must never change.
@@ -88,6 +89,7 @@ class Dealer:
 
     def deal(self, variant: int) -> Sheet:
         """Variants must be dealt in order."""
+        self._access.quotas = Quotas()
         sheet = self._sheet(variant, 0)
         if not any(deck.lets for deck in self._decks):
             return sheet._replace(variant=None, repeats=variant > 1)

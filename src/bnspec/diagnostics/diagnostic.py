@@ -7,6 +7,8 @@ from bnspec.diagnostics.spans import Span
 
 T = TypeVar("T")
 U = TypeVar("U")
+# Past this many mistakes in names and syntax, a file is something else than its reader took it for.
+MAX_MISTAKES = 200
 
 
 class Label(NamedTuple):
@@ -64,6 +66,15 @@ class Diagnostic(NamedTuple):
         return f"{place}{self.severity}[{self.code}]: {self.message} (hint: {self.hint})"
 
 
+def too_many_mistakes(span: Span | None) -> Diagnostic:
+    """E108: a file has too many mistakes to list.
+
+    After 200 mistakes in syntax and names, the rest are not looked for.
+    """
+    message = f"there are more than {MAX_MISTAKES} mistakes, and the rest are not listed"
+    return Diagnostic("E108", message, "mend those above, and check that this is the right kind of file", span)
+
+
 class SpecError(ValueError):
     """Bad input. Inside the compiler, one with no diagnostics abandons work that depends on a reported error."""
 
@@ -83,11 +94,24 @@ class Problems:
 
     def __init__(self) -> None:
         self._found: dict[Diagnostic, None] = {}
+        self._mistakes = 0
         self.failed = False
 
+    @property
+    def is_full(self) -> bool:
+        """Looking further would find only mistakes that are no longer listed."""
+        return self._mistakes > MAX_MISTAKES
+
     def add(self, *diagnostics: Diagnostic) -> None:
-        self._found.update(dict.fromkeys(diagnostics))
-        self.failed |= any(diagnostic.severity == "error" for diagnostic in diagnostics)
+        for found in diagnostics:
+            self.failed |= found.severity == "error"
+            if found.code == "E108" and not self.is_full:
+                self._found[found], self._mistakes = None, MAX_MISTAKES + 1
+            elif found.code >= "E300" or found in self._found:
+                self._found[found] = None
+            elif not self.is_full:
+                self._mistakes += 1
+                self._found[too_many_mistakes(found.span) if self.is_full else found] = None
 
     def __enter__(self) -> None:
         return None
@@ -113,6 +137,8 @@ def each(function: Callable[[T], U], values: Iterable[T]) -> list[U]:
     for value in values:
         with problems:
             results.append(function(value))
+        if problems.is_full:
+            break
     problems.raise_any()
     return results
 

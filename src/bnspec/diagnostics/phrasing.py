@@ -3,7 +3,10 @@
 import unicodedata
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from heapq import nsmallest
 from itertools import islice
+
+_MOST_CANDIDATES, _LONGEST = 200, 200
 
 
 def listing(words: Collection[str], conjunction: str = "and", quote: str = "`", most: int = 8) -> str:
@@ -23,8 +26,15 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def closest(word: str, known: Iterable[str]) -> str | None:
     """Return the known word that `word` most likely stands for, ignoring case and accents."""
-    plain = {_plain(candidate): candidate for candidate in known}
-    matches = get_close_matches(_plain(word), plain, n=1)
+    typed, plain = _plain(word), {_plain(candidate): candidate for candidate in known}
+    candidates: Iterable[str] = plain
+    if len(plain) > _MOST_CANDIDATES:
+        # One slip leaves a word's start or its end as it was, and those are quick to compare.
+        half = len(typed) // 2
+        start, end = typed[:half], typed[half + 1 :]
+        alike = [other for other in plain if other.startswith(start) or other.endswith(end)]
+        candidates = nsmallest(_MOST_CANDIDATES, alike, key=lambda other: len(set(other) ^ set(typed)))
+    matches = get_close_matches(typed[:_LONGEST], candidates, n=1)
     return plain[matches[0]] if matches else None
 
 

@@ -14,7 +14,7 @@ def atomically(path: Path) -> Iterator[Path]:
         # A device or a pipe cannot be replaced, and has no old contents to lose.
         yield path
         return
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from lark import Token
 
 from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.formats import writing
 from bnspec.formats.reading import Declarations, name_at, parsed, span_of, unquoted
 from bnspec.inference.network import Network
@@ -23,6 +24,7 @@ class _Graph:
     def __init__(self, source: Source, problems: Problems) -> None:
         self.found = Declarations(source, problems)
         self.nodes: dict[str, tree.Name] = {}
+        self._pairs = Quotas().edges
         self.hidden: set[str] = set()
         self.confounded: dict[frozenset[str], tuple[tree.Name, tree.Name]] = {}
 
@@ -39,6 +41,7 @@ class _Graph:
                 problem = f"`{arrow}` leaves the direction of this edge open"
                 hint = "write `->`, or `<->` for a hidden common cause"
                 self.found.problems.add(text.malformed(span_of(self.found.source, arrow), problem, hint))
+            self._pairs.spend(len(left) * len(right), span_of(self.found.source, arrow))
             for one, other in product(left, right):
                 if arrow == "<->" and one.text == other.text:
                     problem = f"this joins `{one.text}` to itself"

@@ -10,11 +10,12 @@ from typing import Any
 from lark import Token, UnexpectedInput
 
 from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics.quotas import TOKENS_AT_ONCE, Quotas
 from bnspec.syntax import tree
 from bnspec.syntax.grammars import parser_for
 
 STRING = r'"(?:[^"\\]++|\\(?s:.))*+"'
-C_COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/"
+C_COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _ESCAPE = re.compile(r"\\(\n\s*|.)")
 _ESCAPED = {"n": "\n", "t": "\t"}
 _WORD = re.compile(rf'{STRING}|[^\s,()"]+')
@@ -27,6 +28,7 @@ class Declarations:
 
     def __init__(self, source: Source, problems: Problems) -> None:
         self.source, self.problems = source, problems
+        self._quotas = Quotas()
         self.states: dict[str, Sequence[tree.Name]] = {}
         self._statements: list[tree.Statement] = []
         self._families: list[tuple[tree.Name, Sequence[tree.Name], tree.Body | None]] = []
@@ -41,6 +43,7 @@ class Declarations:
     ) -> None:
         if states is not None and not states:
             raise SpecError(text.malformed(name.span, f"`{name.text}` has no states", "list its states"))
+        self._quotas.states.spend(len(states or ()), name.span)
         label = " ".join(label.split()) if label else None
         option = tree.Option(tree.Name("hidden", name.span), (tree.Name("true", name.span),), name.span)
         variable = tree.Variable(name, label if label != name.text else None)
@@ -49,6 +52,7 @@ class Declarations:
 
     def family(self, child: tree.Name, parents: Sequence[tree.Name], body: tree.Body | None = None) -> None:
         """Without a body, this gives only edges."""
+        self._quotas.edges.spend(len(parents), child.span)
         self._families.append((child, parents, body))
 
     @contextmanager
@@ -57,6 +61,8 @@ class Declarations:
         try:
             yield
         except SpecError as error:
+            if self.problems.is_full or any(found.code == "E107" for found in error.diagnostics):
+                raise
             self.problems.add(*error.diagnostics)
             self._statements += (tree.Broken(kind, (name.text,), name.span) for kind in {keyword, "cpt"})
             self._refused.update([name.text] * (keyword == "var"))
@@ -75,7 +81,12 @@ class Declarations:
 def parsed(source: Source, name: str, title: str, hint: str) -> Any:
     """Return the Lark tree of a whole file. Raises `SpecError` at the first mistake."""
     try:
-        return _lark(name).parse(source.text)
+        parser, quota = _lark(name).parse_interactive(source.text), Quotas().tokens
+        token = None
+        for count, token in enumerate(parser.iter_parse(), start=1):
+            if not count % TOKENS_AT_ONCE:
+                quota.spend(TOKENS_AT_ONCE, span_of(source, token))
+        return parser.feed_eof(token)
     except UnexpectedInput as error:
         at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
         start = len(source.text.rstrip()) if at_end else min(error.pos_in_stream or 0, len(source.text))

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from xml.parsers import expat
 
 from bnspec.diagnostics import Source, Span, SpecError, text
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.formats.reading import blanked, name_at
 from bnspec.syntax import tree
 
@@ -73,7 +74,7 @@ def parse(source: Source) -> Element:
     starts = [0, *accumulate(len(line) + 1 for line in source.lines)]
     parser = expat.ParserCreate()
     parser.buffer_text = True
-    top = Span(source, 0, 0)
+    top, quota = Span(source, 0, 0), Quotas().tokens
     stack = [Element("", {}, top, top)]
 
     def here() -> int:
@@ -91,6 +92,7 @@ def parse(source: Source) -> Element:
         if _ENTITY.search(found[0]):
             refuse_entity()
         opening, lower = Span(source, *found.span()), {key.lower(): value for key, value in attributes.items()}
+        quota.spend(2, opening)
         element = Element(tag.rpartition(":")[2].lower(), lower, opening, Span(source, opening.end, opening.end))
         stack[-1].children.append(element)
         stack.append(element)

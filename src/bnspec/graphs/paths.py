@@ -8,7 +8,10 @@ from typing import NamedTuple
 from bnspec.graphs.dag import Dag
 from bnspec.graphs.search import shortest_path
 from bnspec.graphs.separation import open_path
+from bnspec.model.errors import TooLargeError
 from bnspec.model.values import Trail
+
+MAX_PATHS = 5_000
 
 
 class Junction(NamedTuple):
@@ -40,7 +43,9 @@ def list_paths(
     If any path is open, the list holds one, however long it is.
     """
     witness = open_path(dag, xs, ys, given)
-    found = list(islice(_simple_paths(dag, xs, ys), most + 1))
+    found = list(islice(_simple_paths(dag, xs, ys), min(most, MAX_PATHS) + 1))
+    if most > MAX_PATHS < len(found):
+        raise TooLargeError("paths", None, MAX_PATHS, "lower `top`")
     complete = len(found) <= most
     if witness and witness not in found[:most]:
         found.insert(0, witness)

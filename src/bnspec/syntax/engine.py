@@ -13,6 +13,7 @@ from lark import Lark, Token
 from lark.parsers.lalr_analysis import Shift
 
 from bnspec.diagnostics import Span
+from bnspec.diagnostics.quotas import TOKENS_AT_ONCE, Quota
 from bnspec.syntax.builder import Builder
 from bnspec.syntax.grammars import parser_for
 
@@ -56,7 +57,7 @@ def _lexicon() -> tuple[re.Pattern[str], dict[str, str]]:
     return re.compile(f"(?:{ignored})*+(?:{'|'.join(patterns)}|\\Z)"), fixed
 
 
-def tokens_of(span: Span) -> list[Token]:
+def tokens_of(span: Span, quota: Quota | None = None) -> list[Token]:
     """The parser is shared by all files, so each token brings its own source, in `value`."""
     (pattern, fixed), source, tokens = _lexicon(), span.source, []
     for found in pattern.finditer(source.text, span.start, span.end):
@@ -65,6 +66,10 @@ def tokens_of(span: Span) -> list[Token]:
             token.type, token.value = fixed.get(word, kind), source
             token.start_pos, token.end_pos = found.span(kind)
             tokens.append(token)
+            if quota and not len(tokens) % TOKENS_AT_ONCE:
+                quota.spend(TOKENS_AT_ONCE, Span(source, *found.span(kind)))
+    if quota:
+        quota.spend(len(tokens) % TOKENS_AT_ONCE, Span(source, span.end, span.end))
     return tokens
 
 

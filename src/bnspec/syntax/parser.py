@@ -8,6 +8,7 @@ from lark import Token
 
 from bnspec.diagnostics import Problems, Source, Span, text
 from bnspec.diagnostics.phrasing import closest
+from bnspec.diagnostics.quotas import Quotas
 from bnspec.syntax import tree
 from bnspec.syntax.builder import Run, span_of, text_of
 from bnspec.syntax.engine import MAX_NESTING, RejectedError, parsed, tokens_of
@@ -54,21 +55,25 @@ def on_one_line(span: Span) -> str:
 
 
 def all_tokens(source: Source, in_bulk: bool = True) -> list[Token]:
-    tokens, position = [], 0
+    """Raises `SpecError` if there are too many."""
+    tokens, position, quota = [], 0, Quotas().tokens
     for kind, span, value in plain_runs(source, _parse_rows) if in_bulk else ():
-        tokens += tokens_of(Span(source, position, span.start))
+        tokens += tokens_of(Span(source, position, span.start), quota)
         tokens.append(Token(kind, "…", span.start, end_pos=span.end))
         tokens[-1].value, position = Run(source, value), span.end
-    return tokens + tokens_of(Span(source, position, len(source.text)))
+    return tokens + tokens_of(Span(source, position, len(source.text)), quota)
 
 
 def _parse_rows(body: Span, problems: Problems) -> tree.Rows:
-    return tree.Rows(tuple(_parse_lines(lay_out(tokens_of(body)), "row", problems)))
+    return tree.Rows(tuple(_parse_lines(lay_out(tokens_of(body, Quotas().tokens)), "row", problems)))
 
 
 def _parse_lines(lines: list[Line], rule: str, problems: Problems) -> list[Any]:
     found: list[Any] = []
     for line in lines:
+        if problems.is_full:
+            # As after a file that cannot be used, any name may have been declared in what is left.
+            return [*found, tree.Broken("use", (), span_of(line.first))]
         if found and isinstance(found[-1], tree.Broken) and _continues_broken_statement(line, rule):
             found[-1] = found[-1]._replace(names=found[-1].names + _names(line))
         else:

@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from bnspec.data.files import Stretch, opened
+from bnspec.data.files import Stretch, opened, require_plausible
 from bnspec.data.kernels import Array
 from bnspec.data.options import FileOptions
 from bnspec.data.ragged import Ragged
@@ -102,7 +102,7 @@ class _Reader:
         self._origin = Origin(stretch.path.name, path=stretch.path, offset=offset)
         self._stretch, self._encoding, self._size = stretch, encoding, size
         self._block = min(BLOCK, size // 16 or _SAMPLE_CHARACTERS)
-        self._line, self._rows = 1, 0
+        self._line, self._rows, self._characters = 1, 0, 0
 
     def sample(self) -> str:
         """Return the first lines: the same ones, whatever the size of the pieces."""
@@ -151,6 +151,8 @@ class _Reader:
         except UnicodeError:
             raise SpecError(errors.wrong_encoding(self._origin.place(self._line), self._encoding.upper())) from None
         self._line += block.count("\n")
+        self._characters += len(block)
+        require_plausible(self._stretch.path, self._characters)
         if len(rest) == MAX_LINE:
             what = f"characters in a line ({self._origin.place(self._line)})"
             raise SpecError(text.past_limit(None, what, MAX_LINE, "check that the file is text, with one row a line"))

@@ -1,32 +1,30 @@
-"""Workbooks, Parquet files, and pandas and polars frames."""
+"""Parquet files, and pandas and polars frames."""
 
 import io
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bnspec.data.files import Stretch, is_compressed, opened
+from bnspec.data.files import Stretch, content_of, is_compressed, opened, refusing, require_plausible
 from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged
 from bnspec.data.readers.bulk import factorized
-from bnspec.data.readers.grid import WIDE_FACTOR, WIDE_ROWS, Grid, Origin, Vocabulary, clean, numbered
+from bnspec.data.readers.grid import WIDE_FACTOR, WIDE_ROWS, Origin, Vocabulary, clean, numbered
 from bnspec.data.readers.header import Header, Selection
 from bnspec.data.readers.sheets import Column, Sheet
 from bnspec.data.store import MAX_ROWS
 from bnspec.diagnostics import SpecError, text
 from bnspec.diagnostics import data as errors
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 FRAME = "the frame"
 _SAMPLE_ROWS = 100
 # A row may have an id of its own, which becomes a text.
 _BYTES_A_ROW, _BYTES_A_CELL, _BYTES_AN_ITEM = 60, 4, 12
 _GROWTH = 8
+# Parquet packs a sparse matrix this many times better than gzip packs its text.
+_PACKED_BETTER = 2
 
 
 class Slice(NamedTuple):
@@ -49,38 +47,19 @@ def is_frame(source: Any) -> bool:
     return hasattr(type(source), "columns") and hasattr(type(source), "shape")
 
 
-def read_workbook(path: Path, sheet: str | None) -> Grid:
-    import fastexcel
-
-    with opened(path) as stream, _refusing(path, "a workbook", fastexcel.FastExcelError):
-        book = fastexcel.read_excel(stream.read())
-        load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
-        names = book.sheet_names
-        if sheet is None:
-            chosen = names if len(names) == 1 else [name for name in names if load(name).width] or names[:1]
-        else:
-            numbered = [name for number, name in enumerate(names, start=1) if str(number) == sheet]
-            chosen = [name for name in names if clean(name).casefold() == sheet.casefold()] or numbered
-        if len(chosen) != 1:
-            raise SpecError(errors.unclear_sheet(path.name, sheet, names))
-        rows = load(chosen[0]).to_polars().rows()
-    vocabulary = Vocabulary()
-    cells = vocabulary.encode(rows)
-    return Grid(Origin(path.name), vocabulary.texts, cells, np.arange(1, len(rows) + 1)).without_blank_rows()
-
-
 def read_parquet(stretch: Stretch, selection: Selection, size: int) -> Iterator[Slice]:
     import polars as pl
 
     path = stretch.path
-    with opened(path) as stream, _refusing(path, "Parquet", pl.exceptions.PolarsError):
-        scan = pl.scan_parquet(io.BytesIO(stream.read()) if is_compressed(path) else stream)
+    with opened(path) as stream, refusing(path, "Parquet", pl.exceptions.PolarsError):
+        scan = pl.scan_parquet(io.BytesIO(content_of(path)) if is_compressed(path) else stream)
         names = scan.collect_schema().names()
         header, rows = Header(path.name, list(map(clean, names))), scan.select(pl.len()).collect().item()
         if rows > MAX_ROWS:
             raise SpecError(text.past_limit(None, f"rows in `{path.name}`", MAX_ROWS, "split the file"))
         wanted = selection.among(header)
         scan = scan.select(pl.nth([place for place, name in enumerate(header.names) if name in wanted] or [0]))
+        require_plausible(path, rows * len(wanted) // _PACKED_BETTER)
         start, end = stretch.of(rows).start, stretch.of(rows).stop
         frame = scan.slice(start, _SAMPLE_ROWS).collect()
         lists = _lists_in(frame)
@@ -181,20 +160,10 @@ def _factorize(series: Any) -> tuple[list[Any], Array]:
         return values, cells.values
     if series.dtype.to_python() is bool:
         return [False, True], series.cast(int).fill_null(-1).to_numpy()
-    if series.dtype.to_python() in (str, type(None)):
+    if str(series.dtype) in ("String", "Null"):
         return factorized(series.cast(str))
     if series.dtype.is_integer() and not series.has_nulls() and 0 <= (series.min() or 0) <= (series.max() or 0) < 256:
         return list(range(256)), series.to_numpy()
-    distinct = series.drop_nulls().unique()
-    return distinct.to_list(), series.replace_strict(
-        distinct, range(len(distinct)), default=-1, return_dtype=int
-    ).to_numpy()
-
-
-@contextmanager
-def _refusing(path: Path, kind: str, failure: type[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except failure:
-        hint = "save it again, or give it the extension of the format that it has"
-        raise SpecError(text.unreadable(None, path.name, f"it is damaged, or is not {kind}", hint)) from None
+    first, stored = series.arg_unique(), series.to_physical()
+    codes = stored.replace_strict(stored.gather(first), range(len(first)), default=-1, return_dtype=int)
+    return series.gather(first).to_list(), codes.to_numpy()

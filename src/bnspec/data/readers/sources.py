@@ -9,9 +9,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from bnspec.data.files import Files, Stretch, is_compressed, kind_of, opened
 from bnspec.data.options import FileOptions
 from bnspec.data.readers.delimited import BadCutError, can_be_cut, read_delimited
-from bnspec.data.readers.frames import PARQUET, WORKBOOKS, Slice, is_frame, read_parquet, read_workbook, slices_of
+from bnspec.data.readers.frames import PARQUET, Slice, is_frame, read_parquet, slices_of
 from bnspec.data.readers.grid import Piece
 from bnspec.data.readers.header import Selection
+from bnspec.data.readers.workbooks import WORKBOOKS, read_workbook
 from bnspec.model.answers import Items, Sentence
 from bnspec.workspace import Partitions, Workspace
 
