@@ -67,7 +67,7 @@ def subcommands():
     yield Job("check", "check net.bn", "load('net.bn').run(None)")
     yield Job("run", "run mined.bn", "render(load('mined.bn'))")
     yield Job(
-        "run --tables", "run mined.bn --tables out", "spec['f'].rules.to_frame()", "spec = load('mined.bn'); spec['f']"
+        "run --tables", "run drawn.bn --tables out", "spec['f'].rules.to_frame()", "spec = load('drawn.bn'); spec['f']"
     )
     yield Job("exam, 20 variants", "exam sheet.bn --variants 20 -o exam")
     yield Job("fmt", "fmt job.bn", spec="NETWORK")
@@ -85,7 +85,7 @@ def subcommands():
 
 def functions():
     assert {question.partition("(")[0] for question in ON_THE_NETWORK + ON_DATA} == set(FUNCTIONS)
-    for file, questions in (("net.bn", ON_THE_NETWORK), ("mined.bn", ON_DATA)):
+    for file, questions in (("net.bn", ON_THE_NETWORK), ("drawn.bn", ON_DATA)):
         for question in questions:
             yield Job(question, f"ask {file} '{question}'", f"spec.ask('{question}')", f"spec = load('{file}')")
 

@@ -104,10 +104,10 @@ def data(folder, scale):
         sheet = book.add_worksheet()
         for number, row in enumerate([matrix.columns, *matrix.head(BASKETS * scale // 10).rows()]):
             sheet.write_row(number, 0, row)
-    (folder / "mined.bn").write_text(
-        'use "shop.bn"\ndata d = onehot("matrix.parquet")\n'
-        "mine m from d {\n  min_support: 2%\n  min_confidence: 30%\n  max_size: 3\n}\nfilter f from m\n"
-    )
+    mining = 'use "shop.bn"\ndata d = onehot("matrix.parquet")\nmine m from d {\n'
+    mining += "min_support: 2%\nmin_confidence: 30%\nmax_size: 3\n}\n"
+    (folder / "mined.bn").write_text(f"{mining}filter f from m\n")
+    (folder / "drawn.bn").write_text(f"{mining}filter f from m {{ graph: network }}\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -227,3 +228,11 @@ def test_the_textmate_grammar_has_the_keywords_of_the_language():
     grammar = json.loads((Path(__file__).parents[1] / "editors/vscode/bn.tmLanguage.json").read_text("utf-8"))
     patterns = (rule["match"] for rule in grammar["patterns"] if rule.get("name", "").startswith("keyword.control"))
     assert {word for pattern in patterns for word in re.findall(r"(?<![\\\w])[a-z]{2,}", pattern)} == KEYWORDS
+
+
+def test_the_server_ends_cleanly():
+    calls = [{"id": 1, "method": "initialize", "params": {"capabilities": {}}}, {"id": 2, "method": "shutdown"}]
+    bodies = [json.dumps(call | {"jsonrpc": "2.0"}).encode() for call in [*calls, {"method": "exit"}]]
+    typed = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    ended = subprocess.run([sys.executable, "-m", "bnspec", "lsp"], input=typed, capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")

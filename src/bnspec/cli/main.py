@@ -24,7 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)
     try:
         status = _run(arguments)
-        sys.stdout.flush()
+        # The language server closes it.
+        if not sys.stdout.closed:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         print("bn: interrupted", file=sys.stderr, flush=True)
         # An ordinary exit would wait for a thread that is still compiling a kernel.
