@@ -245,7 +245,7 @@ def test_consistent_accepts_the_truth_and_names_what_a_wrong_graph_misses(load, 
 
 @pytest.mark.parametrize("score", ["bic", "bdeu"])
 @pytest.mark.parametrize("seed", range(4))
-def test_counting_by_labels_and_by_bits_find_the_same_graph(seed, score, monkeypatch):
+def test_the_size_of_the_blocks_changes_no_graph(seed, score, monkeypatch):
     rng = np.random.default_rng(seed)
     columns = {"V0": rng.integers(3, size=1500)}
     for number in range(1, 7):
@@ -254,8 +254,8 @@ def test_counting_by_labels_and_by_bits_find_the_same_graph(seed, score, monkeyp
     blanks = {name: rng.random(1500) < 0.05 * (seed % 2) * (place % 2) for place, name in enumerate(columns)}
     data = bnspec.Data.table(pl.DataFrame({name: np.where(blanks[name], np.nan, its) for name, its in columns.items()}))
     found = []
-    for cells in (1, 4096):
-        monkeypatch.setattr("bnspec.structure.boss._most_bit_cells", lambda _, cells=cells: cells)
+    for words in (5, 4096):
+        monkeypatch.setattr("bnspec.structure.boss._BLOCK", words)
         found.append(bnspec.learn(data, score=score).edges())
     assert found[0] == found[1]
     assert len(found[0]) > 5

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.catalogue import MISSING, Coding
-from bnspec.data.kernels import Array
+from bnspec.data.kernels import Array, Kernel
 from bnspec.data.parts import Index
+from bnspec.data.ragged import occurrences
 from bnspec.data.store import Data, truth_of
 from bnspec.model.errors import ImpossibleEvidenceError
 from bnspec.model.events import CERTAIN, Event, variables_of
+from bnspec.workspace.threads import in_parallel, threads_for
 
 _KEY_LIMIT = 2**62
 # Tallies that are made in one pass over the partitions. Each partition's share of them is in memory at once.
@@ -52,12 +54,20 @@ def _added(one: Tally, other: Tally) -> Tally:
 
 
 def _tally_each(index: Index, batch: Sequence[Mapping[str, Coding | None]]) -> list[Tally]:
-    return [_tally(index, codings) for codings in batch]
+    def tally_some(some: Sequence[Mapping[str, Coding | None]]) -> list[Tally]:
+        # Fresh memory for each would cost more than the counting.
+        keys = np.empty(len(index.sizes), np.int64)
+        return [_tally(index, codings, keys) for codings in some]
+
+    step = -(-len(batch) // (threads := threads_for(len(index.sizes) // 2)))
+    shares = [batch[start : start + step] for start in range(0, len(batch), step)]
+    return [found for share in in_parallel(tally_some, shares, min(threads, len(shares))) for found in share]
 
 
-def _tally(index: Index, codings: Mapping[str, Coding | None]) -> Tally:
+def _tally(index: Index, codings: Mapping[str, Coding | None], keys: Array) -> Tally:
     # Each row's states are the digits of its key. `digits` says how to read them back.
-    keys = np.zeros(len(index.sizes), np.int64)
+    keys.fill(0)
+    work = len(keys) + len(index.holders.values)
     digits: list[tuple[str, int, Array]] = []
     states: dict[str, Array] = {}
     settled = radix = 1
@@ -74,13 +84,13 @@ def _tally(index: Index, codings: Mapping[str, Coding | None]) -> Tally:
             states, digits = settle(distinct), []
             settled = radix = max(len(distinct), 1)
         if coding is None:
-            keys += index.sizes * np.int64(radix)
+            _add_scaled.sized(work)(keys, index.sizes, radix)
         for digit, (_, rows) in enumerate(others, start=1):
-            keys[rows] += digit * radix
+            _add_at.sized(work)(keys, rows, digit * radix)
         digits.append((variable, radix, np.array(meaning, np.int32)))
         radix *= len(meaning)
 
-    distinct, counts = count_keys(keys, radix)
+    distinct, counts = _count_keys(keys, radix)
     states = settle(distinct)
     complete = np.ones(len(distinct), bool)
     for column in states.values():
@@ -89,11 +99,23 @@ def _tally(index: Index, codings: Mapping[str, Coding | None]) -> Tally:
     return Tally(kept, counts[complete], int(counts[~complete].sum()))
 
 
-def count_keys(keys: Array, bound: int) -> tuple[Array, Array]:
+@Kernel
+def _add_at(keys: Array, rows: Array, amount: int) -> None:
+    for index in range(len(rows)):
+        keys[rows[index]] += amount
+
+
+@Kernel
+def _add_scaled(keys: Array, values: Array, factor: int) -> None:
+    for row in range(len(keys)):
+        keys[row] += np.int64(values[row]) * factor
+
+
+def _count_keys(keys: Array, bound: int) -> tuple[Array, Array]:
     if bound > 2 * len(keys):
         distinct, counts = np.unique(keys, return_counts=True)
         return distinct, counts
-    counts = np.bincount(keys)
+    counts = occurrences(keys, bound)
     distinct = np.flatnonzero(counts)
     return distinct, counts[distinct]
 

@@ -18,20 +18,20 @@ def lowest(word: Int) -> Int:
 
 
 @helper
-def shared(left: Array, one: Int, right: Array, other: Int) -> Int:
-    """Count the bits that are set in both `left[one]` and `right[other]`."""
+def shared(left: Array, one: Int, right: Array, other: Int, first: Int = 0) -> Int:
+    """Count the bits that are set in both `left[one]` and `right[other, first:]`, as far as both go."""
     total = 0
-    for word in range(left.shape[1]):
-        total += popcount(left[one, word] & right[other, word])
+    for word in range(min(left.shape[1], right.shape[1] - first)):
+        total += popcount(left[one, word] & right[other, np.uint64(first + word)])
     return total
 
 
 @helper
-def intersect(left: Array, one: Int, right: Array, other: Int, out: Array, place: Int) -> Int:
+def intersect(left: Array, one: Int, right: Array, other: Int, out: Array, place: Int, first: Int = 0) -> Int:
     """As `shared`, and leave those bits in `out[place]`."""
     total = 0
-    for word in range(left.shape[1]):
-        both = left[one, word] & right[other, word]
+    for word in range(min(left.shape[1], right.shape[1] - first)):
+        both = left[one, word] & right[other, np.uint64(first + word)]
         out[place, word] = both
         total += popcount(both)
     return total

@@ -26,9 +26,8 @@ MAX_ROUNDS = 25
 BDEU_SAMPLE_SIZE = 1.0
 # With more variables than this, each gets fewer candidates and there are fewer restarts.
 MANY_VARIABLES = 400
-# Visiting every row by its label takes about as long as AND and popcount over this many cells.
-_CELLS_FOR_ALL_ROWS = 500
-_MOST_CELL_BITS = 1 << 26
+# In words of 64 rows. The cells of a usual family then stay in the cache.
+_BLOCK = 512
 _TABULATED_COUNTS = 1 << 20
 _MOST_SLOTS = (1 << 23) - 1
 # Several times what a slot takes, so that the memo leaves most of the memory to the rows.
@@ -115,22 +114,14 @@ def _problem(
     wanted = min(max(len(related) * (64 + columns.bits.shape[1] // 4), 1024), _MOST_SLOTS)
     slots = 1 << search.budget.most(wanted, _BYTES_A_SLOT).bit_length()
     return Problem(
-        *columns,
+        *(columns.bits, columns.first, columns.complete),
         *(candidates, forced, spans, related, barriers, keys),
         n_log_n=rows * np.log(rows.clip(1)),
         prior=BDEU_SAMPLE_SIZE if search.score == "bdeu" else 0.0,
-        most_bit_cells=_most_bit_cells(columns),
+        block=min(columns.bits.shape[1], _BLOCK),
         gains=np.zeros((slots, 2), np.int64),
         families=np.zeros((slots // 2, 3), np.int64),
     )
-
-
-def _most_bit_cells(columns: StateBits) -> int:
-    """Counting by bits costs in step with the cells, and by labels with the rows outside the commonest state."""
-    known = np.add.reduceat(columns.totals, columns.first[:-1]) if len(columns.totals) else columns.totals
-    rows = int(known.max(initial=1))
-    unusual = int(known.sum() - columns.totals[columns.first[1:] - 1].sum()) / rows / max(len(known), 1)
-    return max(min(int(_CELLS_FOR_ALL_ROWS * unusual), _MOST_CELL_BITS // rows), 8)
 
 
 def _shaken(found: _Found, problem: Problem, rng: np.random.Generator) -> list[Array]:

@@ -8,7 +8,17 @@ import numpy as np
 
 from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
 from bnspec.data.words import lowest
-from bnspec.structure.gains import ALLOWED, IN_BASE, MAX_CANDIDATES, MAX_CELLS, UNIT, Problem, Scratch, gain_of, key_of
+from bnspec.structure.gains import (
+    ALLOWED,
+    IN_BASE,
+    MAX_CANDIDATES,
+    MAX_CELLS,
+    UNIT,
+    Problem,
+    Scratch,
+    find_gains,
+    key_of,
+)
 
 _SHORTLIST = 48
 _WORTH_A_MOVE = UNIT // 100
@@ -33,12 +43,12 @@ def _grow_and_shrink(problem: Problem, scratch: Scratch, child: Int, allowed: In
     key, alive = key_of(problem, child, IN_BASE, parents), allowed & ~parents
     while alive:
         best, best_place, untried = 0, -1, alive
+        find_gains(problem, scratch, child, parents, key, alive)
         while untried:
             place = lowest(untried)
             untried &= untried - 1
-            gain = gain_of(problem, scratch, child, parents, key, place)
+            gain = scratch.latest[place]
             alive &= ~((gain & 1) << place)
-            scratch.latest[place] = gain
             if gain >> 1 > best:
                 best, best_place = gain >> 1, place
         if best_place < 0:
@@ -53,7 +63,8 @@ def _grow_and_shrink(problem: Problem, scratch: Scratch, child: Int, allowed: In
             place = lowest(untried)
             untried &= untried - 1
             without = key ^ problem.keys[child, IN_BASE, place]
-            gain = gain_of(problem, scratch, child, parents & ~(1 << place), without, place) >> 1
+            find_gains(problem, scratch, child, parents & ~(1 << place), without, 1 << place)
+            gain = scratch.latest[place] >> 1
             if gain < worst:
                 worst, worst_place = gain, place
         if worst_place < 0:
@@ -67,15 +78,12 @@ def _grow_and_shrink(problem: Problem, scratch: Scratch, child: Int, allowed: In
 def search(problem: Problem, order: Array, turns: Array, parents: Array, halt: Array) -> Int:
     """Improve `order` in place, moving the variables in turn. Fills `parents`, and returns the score."""
     count, related, families = len(order), problem.related, problem.families
-    widest = 1
-    for variable in range(count):
-        widest = max(widest, problem.first[variable + 1] - problem.first[variable])
     scratch = Scratch(
-        np.empty((2 * problem.most_bit_cells, problem.bits.shape[1]), np.int64),
-        np.empty(64 * problem.bits.shape[1], np.uint16),
-        np.zeros(2 * MAX_CELLS, np.int64),
-        np.zeros(4, np.int64),
-        np.zeros((widest + 1, MAX_CELLS + 1), np.int64),
+        np.empty((2 * MAX_CELLS, problem.block), np.int64),
+        np.empty(2 * MAX_CELLS, np.int64),
+        np.empty(2 * MAX_CELLS, np.int64),
+        np.empty(MAX_CELLS, np.int64),
+        np.empty((MAX_CANDIDATES, 2 * MAX_CELLS), np.int64),
         np.empty(MAX_CANDIDATES, np.int64),
     )
 
