@@ -166,31 +166,40 @@ def _counted_gain(problem: Problem, scratch: Scratch, child: Int, place: Int, co
 
 
 @helper
-def find_gains(problem: Problem, scratch: Scratch, child: Int, base: Int, base_key: Int, places: Int) -> None:
-    """Set `latest` to twice the gain of each of these candidates beside `base`, plus 1 if it is hopeless."""
-    states, configurations, untried, unknown = _states(problem, child), 1, base, 0
+def _count_gains(problem: Problem, scratch: Scratch, child: Int, base: Int, base_key: Int, places: Int) -> None:
+    states, configurations, untried = _states(problem, child), 1, base
     while untried:
         configurations *= _states(problem, problem.candidates[child, lowest(untried)])
         untried &= untried - 1
+    possible, untried = 0, places
+    while untried:
+        place, untried = lowest(untried), untried & (untried - 1)
+        values = _states(problem, problem.candidates[child, place])
+        if values > 1 and states > 1 and configurations * states * values <= MAX_CELLS:
+            possible |= 1 << place
+    if possible:
+        _tabulate(problem, scratch, child, base, possible, configurations * states)
     while places:
         place, places = lowest(places), places & (places - 1)
-        key, values = base_key ^ problem.keys[child, ADDED, place], _states(problem, problem.candidates[child, place])
-        slot = key & (len(problem.gains) - 1)
-        scratch.latest[place] = problem.gains[slot, 1]
-        if values < 2 or states < 2 or configurations * states * values > MAX_CELLS:
-            scratch.latest[place] = _HOPELESS
-        elif problem.gains[slot, 0] ^ scratch.latest[place] != key:
-            unknown |= 1 << place
-    if unknown:
-        _tabulate(problem, scratch, child, base, unknown, configurations * states)
-    while unknown:
-        place, unknown = lowest(unknown), unknown & (unknown - 1)
-        key, gain = (
-            base_key ^ problem.keys[child, ADDED, place],
-            _counted_gain(problem, scratch, child, place, configurations),
-        )
+        gain = _counted_gain(problem, scratch, child, place, configurations) if possible >> place & 1 else _HOPELESS
+        key = base_key ^ problem.keys[child, ADDED, place]
         slot = key & (len(problem.gains) - 1)
         problem.gains[slot, 0], problem.gains[slot, 1], scratch.latest[place] = key ^ gain, gain, gain
+
+
+@helper
+def find_gains(problem: Problem, scratch: Scratch, child: Int, base: Int, base_key: Int, places: Int) -> None:
+    """Set `latest` to twice the gain of each of these candidates beside `base`, plus 1 if it is hopeless."""
+    unknown = 0
+    while places:
+        place, places = lowest(places), places & (places - 1)
+        key = base_key ^ problem.keys[child, ADDED, place]
+        slot = key & (len(problem.gains) - 1)
+        scratch.latest[place] = problem.gains[slot, 1]
+        if problem.gains[slot, 0] ^ scratch.latest[place] != key:
+            unknown |= 1 << place
+    if unknown:
+        _count_gains(problem, scratch, child, base, base_key, unknown)
 
 
 @helper

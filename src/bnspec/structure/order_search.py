@@ -83,7 +83,8 @@ def search(problem: Problem, order: Array, turns: Array, parents: Array, halt: A
         np.empty(2 * MAX_CELLS, np.int64),
         np.empty(2 * MAX_CELLS, np.int64),
         np.empty(MAX_CELLS, np.int64),
-        np.empty((MAX_CANDIDATES, 2 * MAX_CELLS), np.int64),
+        # The few more keep the rows from competing for the same lines of the cache.
+        np.empty((MAX_CANDIDATES, 3 * MAX_CELLS // 2 + 8), np.int64),
         np.empty(MAX_CANDIDATES, np.int64),
     )
 
