@@ -109,7 +109,7 @@ def reports():
     for name in REPORT_FORMATS:
         statement = f"render(load('sheet.bn'), '{name}', steps=True)"
         yield Job(name, f"run sheet.bn --steps --format {name} -o report", statement)
-    yield Job("moodle", "exam sheet.bn --format moodle -o exam")
+    yield Job("moodle", "exam sheet.bn --format moodle -o bank")
     for name in ("github", "sarif", "junit"):
         yield Job(name, f"check sheet.bn --format {name}")
 

@@ -38,7 +38,7 @@ class Case:
 
     def queries(self, count, seed):
         """A target and up to five observations, which come from a sampled case and so are possible."""
-        rng, cases = random.Random(seed), sample(self.network, count, seed)
+        rng, cases = random.Random(seed), sample(self.network, seed, range(count))
         for index in range(count):
             target, *observed = rng.sample(self.names, 1 + rng.randint(0, min(5, len(self.names) - 2)))
             yield target, {name: self.network.states[name][cases[name][index]] for name in observed}

@@ -4,8 +4,8 @@ import textwrap
 import pytest
 
 import bnspec
+from bnspec import kernels
 from bnspec.cli.main import main
-from bnspec.data import kernels
 from bnspec.workspace import threads
 
 

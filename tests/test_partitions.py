@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import pickle
 import random
 import re
 import signal
@@ -340,3 +341,11 @@ def test_a_source_is_judged_as_a_whole(write):
     assert Data.baskets(frame, memory=100_000).items == ["a", "b"]
     repeating = "".join(f"T{n % 2000},a\n" for n in range(6000))
     assert not Data.baskets(write(repeating, "d.csv"), memory=100_000).warnings
+
+
+@pytest.mark.usefixtures("tiny")
+@pytest.mark.parametrize("memory", [None, 50_000])
+def test_data_can_be_pickled(memory):
+    data = Data.baskets(random_baskets(random.Random(1)), memory=memory)
+    one, other = (bnspec.mine(its, min_count=9).itemsets for its in (data, pickle.loads(pickle.dumps(data))))
+    assert one.to_frame().equals(other.to_frame())

@@ -62,9 +62,9 @@ def render(spec: Spec, format: str = "text", steps: bool = False, locale: str | 
 
 def mine(data: Data, **options: Any) -> "Mining":
     """Find frequent itemsets and, with `min_confidence`, rules. Takes the options of `mine`. Raises `SpecError`."""
-    from bnspec.data.validation import validate
     from bnspec.mining.mining import Mining
     from bnspec.mining.options import MineOptions
+    from bnspec.validation import validate
 
     _require(data, Data, "mine takes a Data, such as Data.baskets(...)")
     with located(None):
@@ -73,10 +73,10 @@ def mine(data: Data, **options: Any) -> "Mining":
 
 def filter_rules(found: "Mining", **options: Any) -> "Filtering":
     """Give each rule a verdict. Takes the options of `filter`, with a `Network` for `graph`. Raises `SpecError`."""
-    from bnspec.data.validation import validate
     from bnspec.mining.mining import Mining
     from bnspec.structure.filtering import Filtering
     from bnspec.structure.options import FilterOptions
+    from bnspec.validation import validate
 
     _require(found, Mining, "filter_rules takes the result of mine(...)")
     checked = validate(FilterOptions, options)
@@ -88,9 +88,9 @@ def filter_rules(found: "Mining", **options: Any) -> "Filtering":
 
 def learn(data: Data, **options: Any) -> "LearntGraph":
     """Learn a graph over all the variables. Takes the options of `learn`. Raises `SpecError`."""
-    from bnspec.data.validation import validate
     from bnspec.structure import learning
     from bnspec.structure.options import LearnOptions
+    from bnspec.validation import validate
 
     _require(data, Data, "learn takes a Data, such as Data.table(...)")
     with located(None):
@@ -99,9 +99,9 @@ def learn(data: Data, **options: Any) -> "LearntGraph":
 
 def fit(data: Data, graph: Network, **options: Any) -> Network:
     """Estimate the tables of a learnt graph or of a spec's network. Takes `prior`. Raises `SpecError`."""
-    from bnspec.data.validation import validate
     from bnspec.structure.fitting import FittedNetwork
     from bnspec.structure.options import FitOptions
+    from bnspec.validation import validate
 
     _require(data, Data, "fit takes a Data, such as Data.table(...)")
     _require(graph, Network, "fit takes a graph, such as learn(data) or spec.network")

@@ -19,7 +19,7 @@ Schema = TypeVar("Schema", bound="Options")
 def read_options(
     schema: type[Schema], written: Sequence[tree.Option | tree.Broken], whole: Span, environment: Environment
 ) -> Schema:
-    from bnspec.data.validation import validate
+    from bnspec.validation import validate
 
     problems = Problems()
     values: dict[str, Any] = {}

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.catalogue import MISSING, NO_ITEM, Coding
-from bnspec.data.kernels import Array
 from bnspec.data.parts import Index
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 from bnspec.workspace.spill import Spill
 
 # The rarest states of a variable with more than this are pooled, since its tables would be too sparse to test.

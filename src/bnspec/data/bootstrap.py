@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bnspec.data.kernels import Array
 from bnspec.data.parts import Part
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 
 _BYTES_A_ROW = 24
 

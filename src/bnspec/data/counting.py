@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.catalogue import MISSING, Coding
-from bnspec.data.kernels import Array, Kernel
 from bnspec.data.parts import Index
 from bnspec.data.ragged import occurrences
 from bnspec.data.store import Data, truth_of
+from bnspec.kernels import Array, Kernel
 from bnspec.model.errors import ImpossibleEvidenceError
 from bnspec.model.events import CERTAIN, Event, variables_of
 from bnspec.workspace.threads import in_parallel, threads_for

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from bnspec.data.catalogue import Catalogue, Coding
-from bnspec.data.kernels import Array
 from bnspec.data.parts import Part
 from bnspec.data.ragged import Ragged
 from bnspec.data.store import Data, stored
+from bnspec.kernels import Array
 from bnspec.model.values import BOOLEAN, FALSE, TRUE, State, States, item_of
 from bnspec.workspace import Workspace
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.catalogue import MISSING, NO_ITEM, Coding
-from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged, occurrences
+from bnspec.kernels import Array
 
 
 class Part(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Kernel
+from bnspec.kernels import Array, Kernel
 
 
 class Ragged(NamedTuple):

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnspec.data.catalogue import MISSING, NO_ITEM, Catalogue, Coding
-from bnspec.data.kernels import Array
 from bnspec.data.parts import Index, Part, joined
 from bnspec.diagnostics import Diagnostic, SpecError, text
+from bnspec.kernels import Array
 from bnspec.model.answers import Sentence
 from bnspec.model.errors import require_known, state_index
 from bnspec.model.events import BASKET_SIZE, Event, holds, variables_of

@@ -11,8 +11,8 @@ count once and a bit in the words that count four times.
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
-from bnspec.data.words import lowest, without_lowest
+from bnspec.kernels import Array, Int, Kernel, helper, popcount
+from bnspec.kernels.words import lowest, without_lowest
 from bnspec.mining.merging import memo_slots, merge, scramble
 
 # The columns of a result: an itemset is its parent itemset with one more item.

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from bnspec.data.kernels import Array
+from bnspec.kernels import Array
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.notation import label
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 from bnspec.mining import packing, projections
 from bnspec.mining.counting import MAX_DEPTH
 from bnspec.mining.projections import Packed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Int, helper
+from bnspec.kernels import Array, Int, helper
 
 _MOST_SLOTS = 1 << 13
 
@@ -11,9 +11,9 @@ _MOST_SLOTS = 1 << 13
 def memo_slots(rows: Int) -> Int:
     """Return the length of a memo for this many rows. Each slot holds three uint32."""
     slots = 1
-    while slots < min(rows, _MOST_SLOTS):
+    while slots < rows:
         slots *= 2
-    return slots
+    return min(slots, _MOST_SLOTS)
 
 
 @helper

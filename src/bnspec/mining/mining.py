@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnspec.data.kernels import Array
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 from bnspec.mining.apriori import MAX_CANDIDATES, Candidate, join_and_prune
 from bnspec.mining.counting import MAX_DEPTH
 from bnspec.mining.itemsets import frequent_itemsets

@@ -6,8 +6,8 @@ least two items. A scan stops at the item that it is for, so counting needs no l
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Int, Kernel, helper
-from bnspec.data.words import lowest, without_lowest
+from bnspec.kernels import Array, Int, Kernel, helper
+from bnspec.kernels.words import lowest, without_lowest
 from bnspec.mining.merging import memo_slots, merge, scramble
 
 _SHORT_ROW = 48
@@ -88,13 +88,14 @@ def _sort_by_marking(items: Array, size: Int, marks: Array, out: Array, start: I
 def index_rows(rows: Array, start: Int, ends: Array, low: Int, next_place: Array, holders: Array) -> None:
     """List each row under its items from rank `low` on, but not the first, whose projection it adds nothing to."""
     for row in range(len(ends)):
-        index = np.int64(ends[row]) - 1
-        while index > start + 1 and rows[index] >= low:
+        first, end = start + 2, np.int64(ends[row])
+        while low and first < end and rows[first] < low:
+            first += 1
+        for index in range(np.uint64(first), np.uint64(end)):
             item = rows[index]
-            holders[next_place[item]] = start
+            holders[np.uint64(next_place[item])] = start
             next_place[item] += 1
-            index -= 1
-        start = np.int64(ends[row])
+        start = end
 
 
 @Kernel

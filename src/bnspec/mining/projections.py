@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array
 from bnspec.data.parts import Part
+from bnspec.kernels import Array
 from bnspec.mining import packing
 from bnspec.workspace.threads import in_parallel, threads_for
 

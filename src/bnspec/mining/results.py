@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
-from bnspec.data.kernels import Array
+from bnspec.kernels import Array
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.display import Displayed
 from bnspec.model.measures import MEASURES, Cells

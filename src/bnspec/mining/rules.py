@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnspec.data.kernels import PLAIN_WORK, Array
+from bnspec.kernels import PLAIN_WORK, Array
 from bnspec.mining import walks
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.errors import TooLargeError

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Kernel
+from bnspec.kernels import Array, Kernel
 from bnspec.mining.counting import COUNT, ITEM, PARENT, SIZE
 from bnspec.workspace.threads import in_parallel, threads_for
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import PLAIN_WORK, Array
+from bnspec.kernels import PLAIN_WORK, Array
 from bnspec.mining import counting
 from bnspec.mining.projections import Projections
 from bnspec.mining.runs import Run

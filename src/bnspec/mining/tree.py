@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 from bnspec.mining import walks
 from bnspec.model.values import Item, OrderedSet
 

@@ -5,7 +5,7 @@ A node's children are the rows `first[node] : last[node]`, in rising rank. Along
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Int, Kernel, helper
+from bnspec.kernels import Array, Int, Kernel, helper
 
 _DEPTH = 34
 

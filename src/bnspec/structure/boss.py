@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.bitsets import StateBits
-from bnspec.data.kernels import Array
 from bnspec.graphs.search import postorder
+from bnspec.kernels import Array
 from bnspec.model.errors import TooLargeError
 from bnspec.model.progress import working
 from bnspec.structure import order_search

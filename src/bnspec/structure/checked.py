@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from bnspec.data.kernels import Array
+from bnspec.kernels import Array
 from bnspec.mining.results import Rules
 from bnspec.model.notation import label, show
 from bnspec.model.values import Verdict

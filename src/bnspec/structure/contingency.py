@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Kernel, helper
-from bnspec.data.words import intersect, shared
+from bnspec.kernels import Array, Kernel, helper
+from bnspec.kernels.words import intersect, shared
 
 # A conditioning set whose table has more cells than this is not tried.
 MAX_CELLS = 4096

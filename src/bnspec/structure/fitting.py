@@ -8,10 +8,10 @@ import numpy as np
 
 from bnspec.data import spellings
 from bnspec.data.counting import Tally, tallies
-from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.inference.chains import MAX_TABLE_CELLS
 from bnspec.inference.network import Network, Table, is_small
+from bnspec.kernels import Array
 from bnspec.model.errors import MismatchError, TooLargeError
 from bnspec.model.values import States, is_boolean
 

@@ -12,8 +12,8 @@ and an entry stores its key XOR its values, so one that two threads wrote at onc
 import math
 from typing import NamedTuple
 
-from bnspec.data.kernels import Array, Int, helper
-from bnspec.data.words import intersect, lowest, shared
+from bnspec.kernels import Array, Int, helper
+from bnspec.kernels.words import intersect, lowest, shared
 
 MAX_CANDIDATES = 60
 MAX_CELLS = 4096

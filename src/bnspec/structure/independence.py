@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.counting import Tally, group, tally
-from bnspec.data.kernels import Array
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 from bnspec.model.errors import TooLargeError, TooLittleDataError, require_disjoint
 from bnspec.structure import contingency
 

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from bnspec.data.bootstrap import resamples
-from bnspec.data.kernels import Array
 from bnspec.data.store import Data
 from bnspec.graphs.dag import Dag
 from bnspec.graphs.pdag import Pair
 from bnspec.inference.network import Network
+from bnspec.kernels import Array
 from bnspec.model.errors import MismatchError, TooLargeError, require_known
 from bnspec.model.progress import working
 from bnspec.model.values import Edge, OrderedSet, alphabetical, undirected

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array
+from bnspec.kernels import Array
 
 _Z_90 = NormalDist().inv_cdf(0.95)
 

@@ -7,8 +7,8 @@ from math import comb
 import numpy as np
 
 from bnspec.data.bitsets import state_bits
-from bnspec.data.kernels import Array
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 from bnspec.structure import contingency
 from bnspec.structure.independence import LEAST_EXPECTED
 from bnspec.workspace.threads import in_parallel, threads_for

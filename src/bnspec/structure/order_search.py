@@ -6,8 +6,8 @@ The search moves one variable at a time to its best place, until no move helps.
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Int, Kernel, helper, popcount
-from bnspec.data.words import lowest
+from bnspec.kernels import Array, Int, Kernel, helper, popcount
+from bnspec.kernels.words import lowest
 from bnspec.structure.gains import (
     ALLOWED,
     IN_BASE,

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from bnspec.data.kernels import Array
+from bnspec.kernels import Array
 from bnspec.model.progress import Task, working
 from bnspec.structure.knowledge import Knowledge
 from bnspec.structure.orientation import Pattern, orient

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.counting import Tally, group, tallies
-from bnspec.data.kernels import Array
 from bnspec.data.store import Data
+from bnspec.kernels import Array
 from bnspec.model.events import BASKET_SIZE
 from bnspec.model.measures import Cells
 from bnspec.model.values import TRUE, Item, is_boolean, item_of, state_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array
+from bnspec.kernels import Array
 from bnspec.model.values import Edge, Item, Verdict
 from bnspec.structure.independence import outcome_of
 from bnspec.structure.odds import Estimate, FalseDiscoveries, deviations, informative, mantel_haenszel

@@ -20,6 +20,9 @@ class LocalWorkspace(Workspace):
         super().__init__(budget)
         self._in_memory: weakref.WeakSet[_Held] = weakref.WeakSet()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LocalWorkspace, (Budget(self.budget.limit),)
+
     def holding(self, values: Iterable[T]) -> "_Local[T]":
         held, remaining = _Held(), iter(values)
         self._in_memory.add(held)
@@ -58,6 +61,9 @@ class _Held:
 class _Local(Partitions[T]):
     def __init__(self, workspace: LocalWorkspace, getters: Sequence[Callable[[], T]]) -> None:
         self._workspace, self._getters = workspace, getters
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LocalWorkspace.holding, (self._workspace, list(self))
 
     def __len__(self) -> int:
         return len(self._getters)

@@ -20,10 +20,10 @@ from bnspec.data.readers.baskets import read_baskets
 from bnspec.data.readers.columns import read_onehot, read_table
 from bnspec.data.readers.orders import read_orders
 from bnspec.data.store import Data
-from bnspec.data.validation import validate
 from bnspec.diagnostics import data as errors
 from bnspec.model.notation import label
 from bnspec.model.progress import working
+from bnspec.validation import validate
 from bnspec.workspace import Workspace, workspace_for
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged
+from bnspec.kernels import Array
 
 Cells = tuple[list[str], Ragged]
 _QUOTE, _NEWLINE, _MARK = b'"\n\x1f'

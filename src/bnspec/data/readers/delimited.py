@@ -10,7 +10,6 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from bnspec.data.files import Stretch, opened, require_plausible
-from bnspec.data.kernels import Array
 from bnspec.data.options import FileOptions
 from bnspec.data.ragged import Ragged
 from bnspec.data.readers.bulk import Cells, splitter
@@ -28,6 +27,7 @@ from bnspec.data.readers.grid import (
 from bnspec.data.readers.separators import guess_separator
 from bnspec.diagnostics import SpecError, text
 from bnspec.diagnostics import data as errors
+from bnspec.kernels import Array
 from bnspec.workspace.threads import in_order
 
 # In characters. A file that fills half a block is split by polars, which repays the time that it takes to load.

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnspec.data.files import Stretch, content_of, is_compressed, opened, refusing, require_plausible
-from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged
 from bnspec.data.readers.bulk import factorized
 from bnspec.data.readers.grid import WIDE_FACTOR, WIDE_ROWS, Origin, Vocabulary, clean, numbered
@@ -16,6 +15,7 @@ from bnspec.data.readers.sheets import Column, Sheet
 from bnspec.data.store import MAX_ROWS
 from bnspec.diagnostics import SpecError, text
 from bnspec.diagnostics import data as errors
+from bnspec.kernels import Array
 
 PARQUET = (".parquet", ".pq")
 FRAME = "the frame"

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnspec.data.files import opened
-from bnspec.data.kernels import Array
 from bnspec.data.ragged import Ragged
+from bnspec.kernels import Array
 
 BLANK = 0
 # Titles and headers are looked for in this many rows.

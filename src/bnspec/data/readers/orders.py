@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnspec.data.catalogue import MISSING, NO_ITEM, Catalogue, Coding
-from bnspec.data.kernels import Array
 from bnspec.data.options import OrderOptions
 from bnspec.data.parts import Part
 from bnspec.data.ragged import Ragged
@@ -23,6 +22,7 @@ from bnspec.data.readers.variables import Variable
 from bnspec.data.store import Data, stored
 from bnspec.diagnostics import SpecError, directives, each
 from bnspec.diagnostics import data as errors
+from bnspec.kernels import Array
 from bnspec.model.answers import Sentence
 from bnspec.workspace import Partitions, Workspace
 from bnspec.workspace.base import batches

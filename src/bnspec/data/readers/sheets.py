@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.data.kernels import Array
 from bnspec.data.readers.grid import BLANK, Grid, Origin, Piece
 from bnspec.data.readers.header import Header, Selection
 from bnspec.diagnostics import SpecError
 from bnspec.diagnostics import data as errors
+from bnspec.kernels import Array
 
 
 class Column(NamedTuple):

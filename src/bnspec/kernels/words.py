@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bnspec.data.kernels import Array, Int, helper, popcount
+from bnspec.kernels import Array, Int, helper, popcount
 
 
 @helper

@@ -9,7 +9,7 @@ from typing import Any
 import numba
 from numba.extending import intrinsic, overload, register_jitable
 
-from bnspec.data.kernels import popcount
+from bnspec.kernels import popcount
 
 
 def _count_bits(_context: Any, word: Any) -> Any:

@@ -37,7 +37,7 @@ class Kernel(Generic[P, R]):
     def _run_compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._compiled is None:
             with _compiling, working("compiling kernels, which later runs will reuse"):
-                from bnspec.data.jit import compile_kernel
+                from bnspec.kernels.jit import compile_kernel
 
                 self._compiled = self._compiled or compile_kernel(self._function, _new_helpers, args)
         result: R = self._compiled(*args, **kwargs)
