@@ -349,3 +349,11 @@ def test_data_can_be_pickled(memory):
     data = Data.baskets(random_baskets(random.Random(1)), memory=memory)
     one, other = (bnspec.mine(its, min_count=9).itemsets for its in (data, pickle.loads(pickle.dumps(data))))
     assert one.to_frame().equals(other.to_frame())
+
+
+def test_data_counts_against_the_memory_until_it_is_dropped():
+    data = Data.baskets(random_baskets(random.Random(1)), memory="1GB")
+    workspace, size = data.workspace, data.extent.bytes
+    assert workspace.held_bytes == size > 0
+    del data
+    assert workspace.held_bytes == 0

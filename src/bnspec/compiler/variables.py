@@ -16,6 +16,7 @@ def states_of(declaration: tree.Var, environment: Environment, quotas: Quotas) -
     if declaration.states is None:
         return BOOLEAN
     seen: dict[str, Span] = {}
+    # Once the quota is spent, later ranges are refused before they are expanded.
     quotas.states.spend(0, place := declaration.variables[0].name.span)
 
     def add(written: tree.Expression | tree.Range) -> None:

@@ -30,13 +30,14 @@ class Part(NamedTuple):
         owners, items = ([beside.owners()], [beside.values]) if beside else ([], [])
         described, unknown = np.zeros(count, np.int32), {}
         for place, (coding, codes) in enumerate(columns):
-            present = np.flatnonzero((codes != coding.usual) & (codes != MISSING))
+            known = codes != MISSING
+            present = np.flatnonzero(known & (codes != coding.usual))
             owners.append(present.astype(np.uint32))
             items.append(np.array(coding.items)[codes[present]].astype(np.uint32))
             if place < context:
                 described[present] += 1
-            if coding.usual != MISSING and (codes == MISSING).any():
-                unknown[max(coding.items)] = np.flatnonzero(codes == MISSING)
+            if coding.usual != MISSING and not known.all():
+                unknown[max(coding.items)] = np.flatnonzero(~known)
         none = np.empty(0, np.uint32)
         rows = Ragged.grouped(np.concatenate([none, *owners]), np.concatenate([none, *items]), count)
         return cls(rows, rows.lengths.astype(np.int32) - described, unknown)

@@ -1,10 +1,11 @@
 """The report formats. This module loads nothing heavy, so that the command line can list them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from bnspec.diagnostics import Diagnostic, Source
-from bnspec.model.answers import Report
+if TYPE_CHECKING:
+    from bnspec.diagnostics import Diagnostic, Source
+    from bnspec.model.answers import Report
 
 
 class ReportFormat(NamedTuple):
@@ -27,10 +28,10 @@ REPORT_FORMATS = {
 
 
 def document(
-    report: Report,
-    diagnostics: Sequence[Diagnostic],
+    report: "Report",
+    diagnostics: Sequence["Diagnostic"],
     format_name: str,
-    template: Source | None,
+    template: "Source | None",
     brief: bool = False,
     solutions: bool = True,
 ) -> str | bytes:

@@ -53,6 +53,8 @@ class Workspace(ABC):
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
+        # Of partitions that are kept in the memory which tasks use too.
+        self.held_bytes = 0
 
     @property
     def partition_bytes(self) -> int:
@@ -61,7 +63,7 @@ class Workspace(ABC):
     @property
     def room(self) -> int:
         """The bytes that one task may take when it runs alone."""
-        return min(self._task_memory() * 3 // 4 - self._held(), _LARGEST_TASK)
+        return min(self._task_memory() * 3 // 4 - self.held_bytes, _LARGEST_TASK)
 
     @abstractmethod
     def holding(self, values: Iterable[T]) -> Partitions[T]:
@@ -73,9 +75,6 @@ class Workspace(ABC):
 
     @abstractmethod
     def _task_memory(self) -> int: ...
-
-    def _held(self) -> int:
-        return 0
 
 
 def batches(sizes: Iterable[int], most: int) -> list[int]:

@@ -1,6 +1,5 @@
 """Partitions in this process: in memory while they fit, and otherwise on disk."""
 
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
@@ -16,24 +15,18 @@ _HELD_SHARE = 1 / 3
 
 
 class LocalWorkspace(Workspace):
-    def __init__(self, budget: Budget) -> None:
-        super().__init__(budget)
-        self._in_memory: weakref.WeakSet[_Held] = weakref.WeakSet()
-
     def __reduce__(self) -> tuple[Any, ...]:
         return LocalWorkspace, (Budget(self.budget.limit),)
 
     def holding(self, values: Iterable[T]) -> "_Local[T]":
-        held, remaining = _Held(), iter(values)
-        self._in_memory.add(held)
+        held, remaining = _Held(self), iter(values)
         for value in remaining:
-            held.values.append(value)
-            held.size += weight(value)
-            if not self.budget.allows(self._held(), _HELD_SHARE):
+            held.add(value)
+            if not self.budget.allows(self.held_bytes, _HELD_SHARE):
                 # What is only partly in memory would save little reading, and leave less room for everything else.
                 spill = Spill()
                 getters = [spill.put(held.values.pop(0)) for _ in range(len(held.values))]
-                held.size = 0
+                held.release()
                 return _Local(self, [*getters, *map(spill.put, remaining)])
         return _Local(self, [partial(held.get, index) for index in range(len(held.values))])
 
@@ -43,16 +36,26 @@ class LocalWorkspace(Workspace):
     def _task_memory(self) -> int:
         return self.budget.usable
 
-    def _held(self) -> int:
-        return sum(held.size for held in self._in_memory)
-
 
 class _Held:
     """Counts against the budget for as long as anything can still ask for its values."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.values: list[Any] = []
-        self.size = 0
+        self._workspace, self._size = workspace, 0
+
+    def add(self, value: Any) -> None:
+        size = weight(value)
+        self.values.append(value)
+        self._size += size
+        self._workspace.held_bytes += size
+
+    def release(self) -> None:
+        self._workspace.held_bytes -= self._size
+        self._size = 0
+
+    def __del__(self) -> None:
+        self.release()
 
     def get(self, index: int) -> Any:
         return self.values[index]

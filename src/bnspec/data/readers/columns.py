@@ -70,9 +70,10 @@ def context_of(table: Table, options: TableOptions, described: Sequence[str]) ->
 
 def with_variables(data: Data, variables: Sequence[Variable], notes: Sequence[Sentence]) -> Data:
     """Add what is known of the variables: which are ordered, and how many of their values are missing."""
-    counts, missing = data.item_counts(), int(data.unknown_counts().sum())
-    for variable in (variable for variable in variables if not is_boolean(variable.states)):
-        missing += len(data) - int(counts[list(data.catalogue.coding(variable.name).items)].sum())
+    missing = int(data.unknown_counts().sum())
+    if codings := [data.catalogue.coding(its.name) for its in variables if not is_boolean(its.states)]:
+        counts = data.item_counts()
+        missing += sum(len(data) - int(counts[list(coding.items)].sum()) for coding in codings)
     notes = [*notes, *[Sentence("missing_values", count=missing)] * bool(missing)]
     return replace(data, ordered=frozenset(v.name for v in variables if v.ordered), notes=tuple(notes))
 

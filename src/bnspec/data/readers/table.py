@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspec.data.options import FileOptions
-from bnspec.data.readers.header import Header
+from bnspec.data.readers.header import Header, Selection
 from bnspec.data.readers.sheets import Sheet
 from bnspec.diagnostics import SpecError, each
 from bnspec.diagnostics import data as errors
@@ -87,7 +87,7 @@ def choose_columns(
     header: Header, options: FileOptions, spelt: Sequence[str] = (), taken: Sequence[str] = ()
 ) -> tuple[list[str], list[Sentence]]:
     """Return the columns to read, less those `taken` for another use, and a note on the rest."""
-    aside = [*options.ignore, *filter(None, [options.id])]
+    aside = Selection.of(options).aside
     mentioned = [*(options.columns or ()), *spelt, *taken, *aside]
     found = dict(zip(mentioned, each(header.find, mentioned), strict=True))
     spelling = {found[name]: name for name in [*spelt, *(options.columns or ())]}
