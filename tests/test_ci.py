@@ -83,7 +83,7 @@ def test_json_follows_its_schema(command, bn):
 
 @pytest.mark.parametrize(("name", "schema"), [("models.yml", "github-workflows"), (".gitlab-ci.yml", "gitlab-ci")])
 def test_the_jobs_in_the_docs_follow_their_schemas(name, schema, write):
-    page = (ROOT / "docs/checking.md").read_text("utf-8")
+    page = (ROOT / "docs/ci.md").read_text("utf-8")
     job = write(re.search(rf"```yaml \S*{re.escape(name)}\n(.*?)```", page, re.DOTALL)[1].encode(), name)
     subprocess.run([sys.executable, "-m", "check_jsonschema", "--builtin-schema", schema, job], check=True)
 
