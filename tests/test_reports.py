@@ -3,10 +3,12 @@
 import base64
 import csv
 import html
+import json
 import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -87,6 +89,98 @@ def test_names_stay_text_in_the_terminal_and_in_markdown(hostile, bn):
         re.fullmatch(r"[\w #;]*", label)
         for label in re.findall(r"\[&quot;(.*?)&quot;\]", page.replace("&lt;br&gt;", ""))
     )
+
+
+def pandoc(path, *options):
+    command = ["pandoc", "--from", "markdown", "--fail-if-warnings", path, *options]
+    return subprocess.check_output(command, encoding="utf-8")
+
+
+def elements(tree):
+    """Yield every element of a tree of pandoc's."""
+    if isinstance(tree, dict):
+        if "t" in tree:
+            yield tree
+        tree = list(tree.values())
+    if isinstance(tree, list):
+        for branch in tree:
+            yield from elements(branch)
+
+
+def words_in(tree):
+    return "".join(e["c"] if e["t"] == "Str" else " " for e in elements(tree) if e["t"] in ("Str", "Space"))
+
+
+@needs("pandoc")
+@pytest.mark.parametrize(("suffix", "locale"), [(".md", "en"), (".qmd", "pt-BR")])
+@pytest.mark.parametrize("name", ["garden", "lista", "screening", "shop"])
+def test_pandoc_makes_a_word_equation_of_every_formula(name, suffix, locale, bn):
+    report = Path(f"out{suffix}")
+    assert bn("run", SPECS / f"{name}.bn", "--steps", "--locale", locale, "-o", report)[0] == 0
+    pandoc(report, "-o", "out.docx")
+    with zipfile.ZipFile("out.docx") as word:
+        equations = ElementTree.fromstring(word.read("word/document.xml")).findall(".//{*}oMathPara")
+    assert len(equations) == report.read_text("utf-8").count("\\begin{aligned}") > 0
+
+
+def test_mathematics_has_nothing_that_markdown_on_github_would_alter(bn):
+    report = bn("run", SPECS / "lista.bn", "--steps", "--format", "markdown")[1]
+    formulas = re.findall(r"(?ms)^\$\$\n.*?^\$\$$", report)
+    assert any(" \\\\\n" in formula for formula in formulas)
+    for formula in formulas:
+        # GitHub reads a formula as Markdown first, and keeps only a `\\` that ends its line.
+        rest = formula.replace(" \\\\\n", "\n")
+        assert html.unescape(MarkdownIt("gfm-like", {"linkify": False}).render(rest)) == f"<p>{rest}</p>\n"
+
+
+@needs("pandoc")
+@pytest.mark.parametrize("title", ["Prova 1", "no", 'a: "b" \\ #c', "*a* @b $c$ <d> -- 'e'...", "{{< env HOME >}}"])
+def test_quarto_has_the_title_once_and_as_text_and_the_language(title, write, bn):
+    assert bn("run", write(f"model {quoted(title)}\nask 1"), "--locale", "pt-BR", "-o", "out.qmd")[0] == 0
+    tree = json.loads(pandoc("out.qmd", "--to", "json"))
+    assert {key: words_in(value) for key, value in tree["meta"].items()} == {
+        "title": title,
+        "lang": "pt-BR",
+        "engine": "markdown",
+    }
+    assert title not in words_in(tree["blocks"])
+    # Quarto takes these for a shortcode, wherever one word of the title holds them.
+    assert not any(re.search("{{<|>}}", e["c"]) for e in elements(tree["meta"]) if e["t"] == "Str")
+
+
+@needs("pandoc")
+def test_a_quarto_sheet_has_its_variant_and_a_line_for_the_name(bn):
+    assert bn("exam", SPECS / "lista.bn", "--format", "quarto", "--locale", "en", "-o", "out")[0] == 0
+    tree = json.loads(pandoc("out/sheet-001.qmd", "--to", "json"))
+    assert words_in(tree["meta"]["subtitle"]) == "Variant 1"
+    assert words_in(tree["blocks"][0]).endswith("_" * 50)
+
+
+@needs("pandoc")
+def test_names_stay_text_in_quarto(hostile, bn):
+    assert bn("run", hostile, "--steps", "-o", "out.qmd")[0] == 0
+    pandoc("out.qmd", "-o", "out.docx")
+    tree = json.loads(pandoc("out.qmd", "--to", "json"))
+    assert not {e["t"] for e in elements(tree)} & {"RawInline", "RawBlock", "Link", "Cite", "Quoted", "InlineMath"}
+    assert_holds_the_names(words_in(tree["blocks"]), times=5)
+
+
+@needs("pandoc")
+@pytest.mark.parametrize("line", ["a) one", "(b) two", "iv. four", "(1) one", "Table: one", "::: note", "1. one"])
+def test_a_paragraph_opens_no_list_or_caption_for_pandoc(line, write, bn):
+    write(f'exercise {{\ndata d {{ {{A}} }}\ntext "{line}"\nask support({{A}}) in d\n}}')
+    assert bn("run", "model.bn", "-o", "out.qmd")[0] == 0
+    blocks = json.loads(pandoc("out.qmd", "--to", "json"))["blocks"]
+    assert line in [words_in(block) for block in blocks if block["t"] == "Para"]
+
+
+@needs("pandoc")
+def test_quarto_finds_no_shortcode_in_code(write, bn):
+    name = '"{{< env HOME >}}"'
+    assert bn("run", write(f"var {name}\ncpt {name} = 0.5\nask P({name})"), "--steps", "-o", "out.qmd")[0] == 0
+    tree = json.loads(pandoc("out.qmd", "--to", "json"))
+    code = [e["c"] for e in elements(tree) if e["t"] in ("Code", "CodeBlock")]
+    assert [attributes for (_, _, attributes), text in code if "{{<" in text] == [[["shortcodes", "false"]]]
 
 
 @needs("pdflatex")

@@ -8,6 +8,11 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&#{}@^]|(?<![^\W_])_|_(?![^\W_])")
 _LINKISH = re.compile(r"(?<=\w):(?=//)|(?<=\bwww)\.")
 _MARKDOWN_OPENER = re.compile(r"\A( *[0-9]*)([-+=:%.)])(?= |[-=:]|\Z)")
+# pandoc also numbers lists with letters and Roman numerals, and takes `Table:` to open a caption.
+_PANDOC_OPENER = re.compile(r"\A(\(?(?:[0-9]+|[A-Za-z]|[ivxlcdm]+|[IVXLCDM]+)(?=[.)](?: |\Z))|[Tt]able(?=:))")
+# pandoc would make curly quotes, dashes and an ellipsis of these.
+_SMART = re.compile(r"""["']|-(?=-)|(?<=-)-|\.(?=\.\.)""")
+_SHORTCODE_BRACKET = re.compile(r"(?<=\\{\\{)\\<|\\>(?=\\}\\})")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "{}$&#_%"}
     | {character: f"{{{character}}}" for character in "[]*-"}
@@ -34,13 +39,23 @@ def markdown(text: str) -> str:
 
 def markdown_line(escaped: str) -> str:
     """At the start of a line, more than the usual characters would open a list, a rule or a block of code."""
-    return _MARKDOWN_OPENER.sub(r"\1\\\2", escaped.lstrip())
+    return _PANDOC_OPENER.sub(r"\1\\", _MARKDOWN_OPENER.sub(r"\1\\\2", escaped.lstrip()))
 
 
 def markdown_code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " * (len(fence) > 1)
     return f"{fence}{padding}{terminal(text)}{padding}{fence}"
+
+
+def quarto(text: str) -> str:
+    """In a title Quarto finds a shortcode even after escapes, so a span is put round each of its angle brackets."""
+    return _SHORTCODE_BRACKET.sub(r"[\g<0>]{}", _SMART.sub(r"\\\g<0>", markdown(text)))
+
+
+def quarto_code(text: str) -> str:
+    """Set text as code, unless it has what Quarto would run even there: a shortcode."""
+    return quarto(text) if "{{<" in text else markdown_code(text)
 
 
 def mermaid(text: str) -> str:

@@ -19,7 +19,7 @@ class ReportFormat(NamedTuple):
 REPORT_FORMATS = {
     "text": ReportFormat((".txt",), "report.txt", "terminal"),
     "markdown": ReportFormat((".md", ".markdown"), "report.md", "markdown"),
-    "quarto": ReportFormat((".qmd",), "report.qmd", "markdown"),
+    "quarto": ReportFormat((".qmd",), "report.qmd", "quarto"),
     "html": ReportFormat((".html", ".htm"), "report.html", "html"),
     "latex": ReportFormat((".tex",), "report.tex", "latex"),
     "pdf": ReportFormat((".pdf",), "report.typ", "typst"),

@@ -60,8 +60,8 @@ def _signs(spelt: Mapping[str, str], otherwise: str) -> Callable[[str], str]:
     return lambda sign: spelt[sign] if sign in spelt else otherwise.format(sign)
 
 
-# No mark of LaTeX's is a backslash before punctuation, which Markdown on GitHub would strip.
-_LATEX_SIGNS = {"|": r" \mid ", TIMES: r" \times ", BESIDE: r" \thinspace ", MINUS: " - ", IMPLIES: r" \Rightarrow "}
+# Markdown shares these, so they are commands that pandoc, KaTeX and MathJax all know.
+_LATEX_SIGNS = {"|": r" \mid ", TIMES: r" \times ", BESIDE: r" \, ", MINUS: " - ", IMPLIES: r" \Rightarrow "}
 _LATEX_SIGNS |= {"¬": r"\neg ", "∨": r" \lor ", "∧": r" \land ", "∈": r" \in ", "≠": r" \ne ", "≈": r" \approx "}
 _LATEX_SIGNS |= {"≤": r" \le ", "≥": r" \ge ", "∞": r"\infty ", ",": ", "}
 _LATEX_SIGNS |= {"{": r"\lbrace ", "}": r"\rbrace ", "(": "(", ")": ")", "±": r"{\pm}"}
@@ -82,6 +82,8 @@ LATEX = Notation(
     _signs(_LATEX_SIGNS, " {} "),
     r"\frac{{{}}}{{{}}}", r"\left({}\right)", "{} _ {{{}}}", "{}^{{{}}}", r"\sum _ {{{}}} {}",
 )  # fmt: skip
+# GitHub strips a backslash before punctuation, and pandoc knows no name for a thin space, so this is a word space.
+MARKDOWN = LATEX._replace(sign=_signs(_LATEX_SIGNS | {BESIDE: r" \ "}, " {} "))
 MATHML = Notation(
     lambda name: f"<mi>{escaping.html(name)}</mi>",
     "<mn>{}</mn>".format,

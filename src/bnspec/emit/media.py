@@ -7,7 +7,8 @@ from bnspec.emit.wording import Style
 HTML = Medium(Style(escaping.html_text, lambda code: f"<code>{escaping.html(code)}</code>", True), mathematics.MATHML)
 MEDIA = {
     "terminal": Medium(Style(escaping.terminal), mathematics.PLAIN, draws=False, line_width=118),
-    "markdown": Medium(Style(escaping.markdown, escaping.markdown_code, True), mathematics.LATEX, draws=False),
+    "markdown": Medium(Style(escaping.markdown, escaping.markdown_code, True), mathematics.MARKDOWN, draws=False),
+    "quarto": Medium(Style(escaping.quarto, escaping.quarto_code, True), mathematics.MARKDOWN, draws=False),
     "html": HTML,
     "latex": Medium(Style(escaping.latex, lambda code: rf"\texttt{{{escaping.latex(code)}}}", True), mathematics.LATEX),
     "typst": Medium(
