@@ -120,7 +120,14 @@ def test_pandoc_makes_a_word_equation_of_every_formula(name, suffix, locale, bn)
     pandoc(report, "-o", "out.docx")
     with zipfile.ZipFile("out.docx") as word:
         equations = ElementTree.fromstring(word.read("word/document.xml")).findall(".//{*}oMathPara")
-    assert len(equations) == report.read_text("utf-8").count("\\begin{aligned}") > 0
+    assert len(equations) == report.read_text("utf-8").count("\n$$\n") / 2 > 0
+
+
+@needs("pandoc")
+def test_pandoc_keeps_a_number_with_a_decimal_comma_whole(write, bn):
+    write("var A\ncpt A = 0.998\nask P(A)")
+    assert bn("run", "model.bn", "--steps", "--locale", "pt-BR", "-o", "out.qmd")[0] == 0
+    assert ">0,998</mtext>" in pandoc("out.qmd", "--to", "html", "--mathml")
 
 
 def test_mathematics_has_nothing_that_markdown_on_github_would_alter(bn):
@@ -227,10 +234,17 @@ def test_names_stay_text_in_moodle_drawings_and_the_key(hostile, write, bn):
 def test_dot_labels_stay_text_in_graphviz(write, bn):
     import pygraphviz
 
-    names = [*NAMES, "\\N", "&lt;", 'a"b']
+    names = [*NAMES, "\\N", "&lt;", 'a"b', "%1", "% fat", "node", "Graph", "a\\"]
     assert bn("convert", write(f"var {', '.join(map(quoted, names))}"), "out.dot")[0] == 0
     drawn = ElementTree.fromstring(pygraphviz.AGraph("out.dot").draw(format="svg", prog="dot"))
     assert [text.text for text in drawn.findall(".//{*}text")] == names
+
+
+def test_dot_keeps_a_tab_apart_from_its_escape(write, bn):
+    import pygraphviz
+
+    assert bn("convert", write('var "a\tb", "a\\tb"'), "out.dot")[0] == 0
+    assert len(pygraphviz.AGraph("out.dot").nodes()) == 2
 
 
 @pytest.fixture(scope="module")

@@ -82,8 +82,12 @@ LATEX = Notation(
     _signs(_LATEX_SIGNS, " {} "),
     r"\frac{{{}}}{{{}}}", r"\left({}\right)", "{} _ {{{}}}", "{}^{{{}}}", r"\sum _ {{{}}} {}",
 )  # fmt: skip
-# GitHub strips a backslash before punctuation, and pandoc knows no name for a thin space, so this is a word space.
-MARKDOWN = LATEX._replace(sign=_signs(_LATEX_SIGNS | {BESIDE: r" \ "}, " {} "))
+MARKDOWN = LATEX._replace(
+    # pandoc spaces a comma as in a list, even in braces, unless it is in text.
+    number=lambda digits: re.sub(r"[0-9.]+,[0-9.,]+", r"\\text{\g<0>}", digits),
+    # GitHub strips a backslash before punctuation, and pandoc knows no name for a thin space, so this is a word space.
+    sign=_signs(_LATEX_SIGNS | {BESIDE: r" \ "}, " {} "),
+)
 MATHML = Notation(
     lambda name: f"<mi>{escaping.html(name)}</mi>",
     "<mn>{}</mn>".format,
