@@ -347,11 +347,29 @@ def number_too_large(span: Span) -> Diagnostic:
     return Diagnostic("E123", message, "use smaller numbers", span)
 
 
+def git_failed(span: Span | None, reason: str) -> Diagnostic:
+    """E140: git cannot list the tracked files.
+
+    `bn check --tracked` needs git, and a working folder inside a repository.
+    """
+    message = f"git cannot list the tracked files: {reason}"
+    return Diagnostic("E140", message, "run this in a git repository, or name the files without `--tracked`", span)
+
+
+def not_tracked(span: Span, path: str) -> Diagnostic:
+    """E141: a model reads a file that git does not track.
+
+    `bn check --tracked` checks what a commit would hold, and the model would fail in any other checkout.
+    """
+    message = f"this model reads `{path}`, which git does not track"
+    return Diagnostic("E141", message, "add it with `git add`, or list it in .gitignore if it is to stay out", span)
+
+
 def mark_not_kept(span: Span, name: str, mark: str) -> Diagnostic:
     """W104: a dagitty node is marked as selected or adjusted.
 
     dagitty conditions on such a node without being asked. Here only the graph is read, so name the node after the bar
-    in each question.
+    in each question. The marks are also spelt `s` and `a`, and in the older format `A`.
 
         # bias.dagitty
         dag { S [selected] A -> S <- B }
@@ -359,3 +377,16 @@ def mark_not_kept(span: Span, name: str, mark: str) -> Diagnostic:
     """
     message = f"`{name}` is marked as {mark}, and questions here will not condition on it unless they say so"
     return Diagnostic("W104", message, f"give it as a condition, as in `dsep(A, B | {name})`", span)
+
+
+def attribute_read_otherwise(span: Span, problem: str, hint: str) -> Diagnostic:
+    """W109: a dagitty attribute does not mean here what it does there.
+
+    The coefficients of a linear model, `beta` and `eps`, are not kept. dagitty also ignores a mark with capitals, and
+    the value of a mark, so that `[Latent]` is observed there and `[latent=false]` is not.
+
+        # linear.dagitty
+        dag { A -> B [beta=0.3] }
+        $ bn check linear.dagitty
+    """
+    return Diagnostic("W109", problem, hint, span)

@@ -4,20 +4,35 @@ import re
 from collections.abc import Iterator
 from itertools import count, product
 from typing import Any
-from urllib.parse import unquote
 
 from lark import Token
 
 from bnspec.diagnostics import Problems, Source, Span, SpecError, text
 from bnspec.diagnostics.quotas import Quotas
 from bnspec.formats import writing
-from bnspec.formats.reading import Declarations, name_at, parsed, span_of, unquoted
+from bnspec.formats.dagitty_lines import Lines, is_in_lines, read_lines
+from bnspec.formats.reading import Declarations, name_at, parsed, span_of
 from bnspec.inference.network import Network
 from bnspec.syntax import tree
 
-SPELLING = writing.Spelling(r"[^\n\r]+", "(?s:.*)", "names on one line")
+# dagitty refuses the first two, quoted or not, and fails on the rest, which every JavaScript object has.
+_RESERVED = (
+    "graph|node|constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|toLocaleString|toString|valueOf"
+    "|__proto__|__(?:define|lookup)[GS]etter__"
+)
+# dagitty has no escape for a backslash, so one is safe only where it could not be taken to start an escape.
+SPELLING = writing.Spelling(
+    rf'(?!(?:{_RESERVED})\Z)(?:[^\\\x00-\x1f\x7f]|\\(?=[^\\"]))+',
+    "(?s:.*)",
+    "names other than `graph`, `node` and JavaScript's own such as `constructor`, with no control character, "
+    "and no backslash at the end or before a quote or another backslash",
+)
 _MAX_GROUP_DEPTH = 100
-_OLD_NODE = re.compile(r"\s*\S+ +(?:[EOUA1]+)\b")
+_ESCAPE = re.compile(r'\\(?:([\\"])|\n+)')
+# An exposure and an outcome are only dagitty's defaults for a question, and a question here always names its own.
+_MARKS = {"latent": "latent", "l": "latent", "unobserved": "latent", "u": "latent"}
+_MARKS |= {"adjusted": "adjusted", "a": "adjusted", "selected": "selected", "s": "selected"}
+_COEFFICIENTS = ("beta", "eps")
 
 
 class _Graph:
@@ -25,6 +40,8 @@ class _Graph:
         self.found = Declarations(source, problems)
         self.nodes: dict[str, tree.Name] = {}
         self._pairs = Quotas().edges
+        self._labels: dict[str, str] = {}
+        self._has_coefficients = False
         self.hidden: set[str] = set()
         self.confounded: dict[frozenset[str], tuple[tree.Name, tree.Name]] = {}
 
@@ -43,28 +60,51 @@ class _Graph:
                 self.found.problems.add(text.malformed(span_of(self.found.source, arrow), problem, hint))
             self._pairs.spend(len(left) * len(right), span_of(self.found.source, arrow))
             for one, other in product(left, right):
-                if arrow == "<->" and one.text == other.text:
-                    problem = f"this joins `{one.text}` to itself"
-                    self.found.problems.add(text.malformed(other.span, problem, "remove the edge"))
-                elif arrow == "<->":
-                    self.confounded.setdefault(frozenset((one.text, other.text)), (one, other))
+                if arrow == "<->":
+                    self.confound(one, other)
                 elif arrow in ("->", "<-"):
                     self.found.family(*((other, [one]) if arrow == "->" else (one, [other])))
-        for attribute in attributes.children if attributes and len(ends) == 1 else ():
-            mark, *value = (part.strip('"').lower() for part in attribute.children if part)
-            if value not in (["false"], ["0"]):
-                self._mark(ends[0], mark)
+        for attribute in attributes.children if attributes else ():
+            self._attribute(ends[0] if len(ends) == 1 else [], *attribute.children)
         return [name for end in ends for name in end]
 
-    def _mark(self, names: list[tree.Name], mark: str) -> None:
-        if mark in ("latent", "unobserved", "l", "u"):
-            self.hidden.update(name.text for name in names)
-        elif mark in ("selected", "adjusted"):
-            self.found.problems.add(*(text.mark_not_kept(name.span, name.text, mark) for name in names))
+    def confound(self, one: tree.Name, other: tree.Name) -> None:
+        if one.text == other.text:
+            problem = f"this joins `{one.text}` to itself"
+            self.found.problems.add(text.malformed(other.span, problem, "remove the edge"))
+        else:
+            self.confounded.setdefault(frozenset((one.text, other.text)), (one, other))
+
+    def mark(self, name: tree.Name, mark: str) -> None:
+        if mark == "latent":
+            self.hidden.add(name.text)
+        else:
+            self.found.problems.add(text.mark_not_kept(name.span, name.text, mark))
+
+    def _attribute(self, names: list[tree.Name], key: Token, value: Token | None = None) -> None:
+        """Read an attribute of some nodes, or with no `names` of an edge."""
+        word, setting, span = _unquoted(key), _unquoted(value or ""), span_of(self.found.source, key)
+        mark = _MARKS.get(word.lower())
+        if word == "label":
+            self._labels |= {name.text: setting for name in names}
+        elif word in _COEFFICIENTS and not self._has_coefficients:
+            self._has_coefficients = True
+            problem = f"`{word}` and the other coefficients of this linear model are not kept"
+            self.found.problems.add(text.attribute_read_otherwise(span, problem, "only the graph is read"))
+        elif mark == "latent" and names and setting.lower() in ("false", "0"):
+            if word.islower():
+                problem = f"`{word}={setting}` leaves a node observed here, but makes it latent in dagitty"
+                self.found.problems.add(text.attribute_read_otherwise(span, problem, "remove the attribute"))
+        elif mark and names:
+            if mark == "latent" and not word.islower():
+                problem = f"`{word}` makes a node latent here, but leaves it observed in dagitty"
+                self.found.problems.add(text.attribute_read_otherwise(span, problem, f"write `{word.lower()}`"))
+            for name in names:
+                self.mark(name, mark)
 
     def _end(self, end: Any, depth: int) -> list[tree.Name]:
         if isinstance(end, Token):
-            return [self.node(name_at(span_of(self.found.source, end), unquoted(str(end))))]
+            return [self.node(name_at(span_of(self.found.source, end), _unquoted(str(end))))]
         if depth == _MAX_GROUP_DEPTH:
             raise SpecError(
                 text.past_limit(Span(self.found.source, 0, 0), "levels of nesting", depth, "flatten the groups")
@@ -80,7 +120,7 @@ class _Graph:
             self.found.family(one, [cause])
             self.found.family(other, [cause])
         for node in self.nodes.values():
-            self.found.variable(node, None, hidden=node.text in self.hidden)
+            self.found.variable(node, None, self._labels.get(node.text), hidden=node.text in self.hidden)
         return self.found.finish()
 
 
@@ -90,8 +130,8 @@ def _cause_name(one: str, other: str) -> str:
 
 def read(source: Source, problems: Problems) -> list[tree.Statement]:
     graph = _Graph(source, problems)
-    if "{" not in source.text and _OLD_NODE.match(source.text):
-        _read_lines(source, graph)
+    if is_in_lines(source.text):
+        _add_lines(read_lines(source), graph)
         return graph.finish()
     hint = "write `dag { A -> B }`, with double quotes round a name that holds spaces or signs, and no comments"
     kind, *statements = parsed(source, "dagitty", "dagitty", hint).children
@@ -99,25 +139,36 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
         problem = f"this is a `{kind}`, whose edges do not mean what they do in a DAG"
         raise SpecError(text.malformed(span_of(source, kind), problem, "draw the model as a `dag`"))
     for statement in statements:
-        if getattr(statement, "data", "") == "chain":
+        if getattr(statement, "data", "") == "chain" and not _is_graph_setting(statement):
             graph.chain(statement)
     return graph.finish()
 
 
-def _read_lines(source: Source, graph: _Graph) -> None:
-    """The older form: a line for each node with its status, an empty line, then a line of children for each parent."""
-    start = len(source.text) - len(source.text.lstrip())
-    gap = re.compile(r"\n\s*\n|\Z").search(source.text, start)
-    assert gap
-    for line in re.finditer(r"[^\n]*\S", source.text):
-        words = re.compile(r"(?<!\S)[^\s@]\S*").finditer(source.text, *line.span())
-        names = [name_at(Span(source, *word.span()), unquote(word[0])) for word in words]
-        for other in names[1:]:
-            parent = graph.node(names[0])
-            if line.start() > gap.start():
-                graph.found.family(graph.node(other), [parent])
-            elif "U" in other.text:
-                graph.hidden.add(parent.text)
+def _add_lines(lines: Lines, graph: _Graph) -> None:
+    for name, marks in lines.nodes:
+        graph.node(name)
+        for mark in marks:
+            graph.mark(name, mark)
+    for parent, child in lines.directed:
+        graph.node(parent)
+        graph.found.family(graph.node(child), [parent])
+    for one, other in lines.two_headed:
+        graph.confound(graph.node(one), graph.node(other))
+
+
+def _is_graph_setting(chain: Any) -> bool:
+    """Is this like `graph [bb="0,0,1,1"]`? Without a value in its brackets, it declares a node of that name."""
+    *run, attributes = chain.children
+    if run != ["graph"] or not attributes:
+        return False
+    return any(len(attribute.children) == 2 for attribute in attributes.children)
+
+
+def _unquoted(word: str) -> str:
+    """Take the quotes off a string, where a backslash is itself except before a quote, a line end or another."""
+    if not word.startswith('"'):
+        return word
+    return _ESCAPE.sub(lambda found: found[1] or "", word[1:-1])
 
 
 def write(network: Network, _title: str | None) -> Iterator[str]:
@@ -135,4 +186,6 @@ def write(network: Network, _title: str | None) -> Iterator[str]:
 
 
 def _word(name: str) -> str:
-    return name if re.fullmatch("[0-9A-Za-z_.]+", name) else writing.backslashed(name)
+    if re.fullmatch("[0-9A-Za-z_.]+", name):
+        return name
+    return '"' + name.replace('"', '\\"') + '"'

@@ -39,7 +39,9 @@ def respelt(network: Network, spelling: Spelling) -> tuple[Network, list[tuple[s
         for name in found:
             if not re.fullmatch(pattern, name):
                 plain = _identifier(name)
-                found[name] = next(n for i in count(1) if (n := plain if i == 1 else f"{plain}_{i}") not in taken)
+                candidates = (plain if i == 1 else f"{plain}_{i}" for i in count(1))
+                # The plain form may be a word that the format reserves.
+                found[name] = next(new for new in candidates if new not in taken and re.fullmatch(pattern, new))
                 taken.add(found[name])
                 changes[name, found[name]] = None
         return found
