@@ -5,7 +5,9 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NoReturn
 
+from bnspec.emit.escaping import plain
 from bnspec.emit.formats import REPORT_FORMATS
 from bnspec.model.locales import available, locale_named
 
@@ -20,6 +22,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     inputs = [getattr(options, name, None) for name in ("file", "template")]
     if output and os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
         parser.error(f"{output} is an input, and would be overwritten")
+    if options.command == "check" and not options.tracked:
+        if not options.paths:
+            parser.error("give a PATH to check, or --tracked")
+        if options.exclude:
+            parser.error("--exclude needs --tracked")
     if options.module == "reports":
         suffix = output.suffix.lower() if output else ""
         by_suffix = next((name for name, its in REPORT_FORMATS.items() if suffix in its.suffixes), "text")
@@ -37,6 +44,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(plain(message))
+
+
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
@@ -46,7 +58,7 @@ class _Version(argparse.Action):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("bn", description="Check and run Bayesian networks and association rules.")
+    parser = _Parser("bn", description="Check and run Bayesian networks and association rules.")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -63,7 +75,11 @@ def _parser() -> argparse.ArgumentParser:
         return made
 
     check = command("check", "check", "evaluate every directive, assert and question, and print only what fails")
-    check.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a model file, or a folder of .bn files")
+    check.add_argument("paths", type=Path, nargs="*", metavar="PATH", help="a model file, or a folder of .bn files")
+    check.add_argument("--tracked", action="store_true", help="check every .bn file that git tracks under this folder")
+    check.add_argument(
+        "--exclude", action="append", default=[], metavar="PATTERN", help="files or folders for --tracked to leave out"
+    )
     check.add_argument("--format", choices=["text", "json", "github", "sarif", "junit"], default="text")
 
     run = command("run", "reports", "check a file, then report")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bnspec.cli.listing import Findings, files_in, show
 from bnspec.cli.progress import showing_progress
+from bnspec.cli.tracked import Tracked
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.spec import Outcome
 from bnspec.diagnostics import Diagnostic
@@ -18,9 +19,10 @@ CHECKED_VARIANTS = 20
 
 def check(options: Namespace) -> int:
     results: list[tuple[Path, Outcome, Findings]] = []
+    tracked = Tracked(options.exclude) if options.tracked else None
     with showing_progress():
-        for path, problem in files_in(options.paths):
-            outcome = Outcome(Report("", "en"), [problem]) if problem else _checked(path, options)
+        for path, problem in files_in([*options.paths, *tracked.specs] if tracked else options.paths):
+            outcome = Outcome(Report("", "en"), [problem]) if problem else _checked(path, options, tracked)
             findings = Findings(path, options.strict)
             findings.add(*outcome.diagnostics)
             results.append((path, outcome, findings))
@@ -30,11 +32,13 @@ def check(options: Namespace) -> int:
     return int(any(findings.failed for _, _, findings in results))
 
 
-def _checked(path: Path, options: Namespace) -> Outcome:
+def _checked(path: Path, options: Namespace, tracked: Tracked | None) -> Outcome:
     """Return the outcome of the first variant that fails, or else of variant 1."""
     variants = compile_variants(path, options.grants)
     spec = next(variants)
     first = spec.run(View() if options.format == "json" else None)
+    if tracked and (absent := tracked.not_added(path, spec.inputs)):
+        first = first._replace(diagnostics=[*first.diagnostics, *absent])
     for later in islice(variants, (CHECKED_VARIANTS - 1) * bool(spec.variant and not first.failed)):
         if not later.repeats and (outcome := later.run(None)).failed:
             return outcome._replace(report=first.report)
@@ -48,6 +52,10 @@ def _write(format_name: str, diagnostics: list[Diagnostic], results: list[tuple[
         from bnspec.emit.json_output import render_json
 
         sys.stdout.write(render_json([outcome.report for _, outcome, _ in results], diagnostics))
+    elif format_name == "sarif":
+        from bnspec.emit.sarif import sarif
+
+        sys.stdout.write(sarif(diagnostics))
     else:
         from bnspec.emit import ci
 
@@ -62,4 +70,4 @@ def _write(format_name: str, diagnostics: list[Diagnostic], results: list[tuple[
             )
             for path, outcome, findings in results
         ]
-        sys.stdout.write(ci.junit(files) if format_name == "junit" else getattr(ci, format_name)(diagnostics))
+        sys.stdout.write(ci.junit(files) if format_name == "junit" else ci.github(diagnostics))

@@ -5,7 +5,7 @@ import textwrap
 from argparse import Namespace
 
 from bnspec.diagnostics.catalogue import entries
-from bnspec.emit.escaping import terminal
+from bnspec.emit.escaping import plain
 
 
 def explain(options: Namespace) -> int:
@@ -14,7 +14,7 @@ def explain(options: Namespace) -> int:
         return 0
     entry = entries().get(options.code.upper())
     if entry is None:
-        print(f"bn: there is no code {terminal(options.code)}; `bn explain` lists them all", file=sys.stderr)
+        print(f"bn: there is no code {plain(options.code)}; `bn explain` lists them all", file=sys.stderr)
         return 2
     parts = [f"{entry.code}: {entry.title}", textwrap.fill(entry.explanation, 100)]
     parts += ["For example:", textwrap.indent(entry.example, "    ")] * bool(entry.example)

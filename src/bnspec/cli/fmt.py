@@ -9,7 +9,7 @@ from pathlib import Path
 from bnspec.cli.listing import files_in, show
 from bnspec.compiler.sources import read_source
 from bnspec.diagnostics import Problems, SpecError, start_of, text
-from bnspec.emit.escaping import terminal
+from bnspec.emit.escaping import for_log, plain
 from bnspec.emit.files import write_file
 from bnspec.syntax.formatter import formatted
 
@@ -30,16 +30,16 @@ def fmt(options: Namespace) -> int:
 
 def _format(path: Path, options: Namespace) -> bool:
     source = read_source(path)
-    result, name = formatted(source), terminal(str(path))
+    result, name = formatted(source), plain(str(path))
     if result == source.text:
         return False
     if options.diff:
         before, after = (
-            ["\t".join(map(terminal, line.split("\t"))) for line in its.removesuffix("\n").split("\n")]
+            ["\t".join(map(plain, line.split("\t"))) for line in its.removesuffix("\n").split("\n")]
             for its in (source.text, result)
         )
         changes = list(difflib.unified_diff(before, after, name, name, lineterm=""))
-        print("\n".join(changes) or f"{name}: only the last line break would change")
+        print(for_log("\n".join(changes) or f"{name}: only the last line break would change"))
     elif options.check:
         print(f"would reformat {name}")
     else:

@@ -9,6 +9,8 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
+from bnspec.emit.escaping import plain
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # A stream that the shell has closed is None.
@@ -36,12 +38,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
-        print(f"bn: {error.filename or 'output'}: {error.strerror or error}", file=sys.stderr)
+        print(plain(f"bn: {error.filename or 'output'}: {error.strerror or error}"), file=sys.stderr)
         return 2
     except Exception as error:
         if os.environ.get("BN_TRACEBACK"):
             raise
-        print(f"bn: internal fault: {error!r}\nRun again with BN_TRACEBACK=1 to see where.", file=sys.stderr)
+        print(f"bn: internal fault: {plain(repr(error))}\nRun again with BN_TRACEBACK=1 to see where.", file=sys.stderr)
         return 2
     return status
 

@@ -1,18 +1,15 @@
-"""Diagnostics for CI systems: GitHub's annotations, SARIF 2.1.0 and JUnit."""
+"""Diagnostics for CI systems: GitHub's annotations and JUnit, and what they share with SARIF."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from bnspec.diagnostics import Diagnostic, Span
-from bnspec.diagnostics.catalogue import entries
+from bnspec.diagnostics import Diagnostic
 from bnspec.emit.diagnostics import render_diagnostic
-from bnspec.emit.escaping import terminal
+from bnspec.emit.escaping import plain, terminal
 
 
 class Case(NamedTuple):
@@ -32,78 +29,47 @@ class Checked(NamedTuple):
     failures: Sequence[Diagnostic]
 
 
-def _relative(name: str | Path) -> Path:
-    """CI systems know files by their paths from the root of the checkout, which is the working folder."""
-    path = Path(os.path.normpath(name))
+def checkout_path(name: str | Path) -> Path:
+    """Return the path by which CI systems know a file: from the root of the checkout, which is the working folder.
+
+    GitHub shows nothing on a path that leads through a symbolic link.
+    """
+    real = Path(os.path.realpath(name))
+    path = real if real.is_relative_to(Path.cwd()) else Path(os.path.normpath(name))
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def github(diagnostics: Sequence[Diagnostic]) -> str:
+    """Return a workflow command for each diagnostic.
+
+    GitHub keeps ten annotations of each severity and logs only the messages of the rest, so each starts with its place.
+    """
+
     def escaped(text: object, more: str = "") -> str:
         return "".join(quote(c, safe="") if c in "%" + more else c for c in terminal(str(text)))
 
     lines = []
     for found in diagnostics:
         properties: dict[str, object] = {}
+        message = found.message
         if found.span:
+            file = checkout_path(found.span.source.name).as_posix()
             line, column = found.span.source.position(found.span.end)
-            properties = {"file": _relative(found.span.source.name).as_posix(), "line": found.line, "endLine": line}
+            properties = {"file": file, "line": found.line, "endLine": line}
             properties |= {"col": found.column, "endColumn": column} if line == found.line else {}
+            message = f"{file}:{found.line}:{found.column}: {message}"
         listed = ",".join(
             f"{key}={escaped(value, ':,')}" for key, value in (properties | {"title": found.code}).items()
         )
-        lines.append(f"::{found.severity} {listed}::{escaped(found.message)}%0Ahint: {escaped(found.hint)}\n")
+        lines.append(f"::{found.severity} {listed}::{escaped(plain(message))}%0Ahint: {escaped(plain(found.hint))}\n")
     return "".join(lines)
-
-
-def sarif(diagnostics: Sequence[Diagnostic]) -> str:
-    def location(span: Span) -> dict[str, Any]:
-        path, (line, column) = _relative(span.source.name), span.source.position(span.end)
-        region = {"startLine": span.line, "startColumn": span.column, "endLine": line, "endColumn": column}
-        uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
-        return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
-
-    def message(text: str) -> dict[str, str]:
-        """In a message, brackets would make a link."""
-        return {"text": terminal(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
-
-    codes = sorted({found.code for found in diagnostics})
-    rules = [
-        {
-            "id": code,
-            "shortDescription": {"text": entry.title},
-            "fullDescription": {"text": entry.explanation or entry.title},
-        }
-        for code in codes
-        for entry in [entries()[code]]
-    ]
-    results = [
-        {
-            "ruleId": found.code,
-            "ruleIndex": codes.index(found.code),
-            "level": found.severity,
-            "message": message(f"{found.message} (hint: {found.hint})"),
-            "locations": [location(found.span)] if found.span else [],
-            "relatedLocations": [
-                {"id": n, **location(span), "message": message(text)} for n, (span, text) in enumerate(found.labels)
-            ],
-        }
-        for found in diagnostics
-    ]
-    run = {
-        "tool": {"driver": {"name": "bnspec", "version": version("bnspec"), "rules": rules}},
-        "columnKind": "unicodeCodePoints",
-        "results": results,
-    }
-    schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, ensure_ascii=False, indent=2) + "\n"
 
 
 def junit(files: Sequence[Checked]) -> str:
     """A file is a suite, with a case for each assert, and one more if anything else fails or it has no assert."""
     root = ElementTree.Element("testsuites", name="bn check")
     for file in files:
-        name = terminal(_relative(file.path).as_posix())
+        name = terminal(checkout_path(file.path).as_posix())
         suite = ElementTree.SubElement(root, "testsuite", name=name)
         for title, line, outcome, errors in _cases(file):
             case = ElementTree.SubElement(
@@ -116,7 +82,9 @@ def junit(files: Sequence[Checked]) -> str:
         for key, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
             element.set(key, str(len(element.findall(f".//{tag}"))))
     ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
+    # To XML the reference is the same character, and to GitHub's runner it opens no command.
+    document = ElementTree.tostring(root, "unicode").replace("##[", "##&#91;")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{document}\n'
 
 
 def _cases(file: Checked) -> Iterator[tuple[str, int, str, Sequence[Diagnostic]]]:

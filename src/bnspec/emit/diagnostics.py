@@ -5,7 +5,7 @@ from itertools import groupby
 
 from bnspec.diagnostics import Diagnostic, Label, Span
 from bnspec.diagnostics.phrasing import width
-from bnspec.emit.escaping import terminal
+from bnspec.emit.escaping import for_log, plain, terminal
 
 # Of a longer line, only this much on either side of the start of the span is shown.
 _CONTEXT = 100
@@ -25,7 +25,7 @@ def render_diagnostic(diagnostic: Diagnostic, colour: bool = False) -> str:
     ]
     for source in dict.fromkeys(label.span.source for label in labels):
         own = [label for label in labels if label.span.source is source]
-        arrow = "-->" if own[0] is labels[0] else ":::"
+        arrow = "-->" if own[0] is labels[0] else "==>"
         lines.append(
             f"{painted(gutter + arrow, 'frame')} {terminal(source.name)}:{own[0].span.line}:{own[0].span.column}"
         )
@@ -33,7 +33,7 @@ def render_diagnostic(diagnostic: Diagnostic, colour: bool = False) -> str:
             lines.append(
                 f"{painted(margin.rjust(len(gutter)) + ' |', 'frame')} {painted(text, role) if role else text}".rstrip()
             )
-    return "\n".join([*lines, f"{painted(gutter + ' =', 'frame')} hint: {terminal(diagnostic.hint)}", ""])
+    return for_log("\n".join([*lines, f"{painted(gutter + ' =', 'frame')} hint: {terminal(diagnostic.hint)}", ""]))
 
 
 def _excerpts(labels: list[Label], main: Label, severity: str) -> Iterator[tuple[str, str, str]]:
@@ -60,6 +60,6 @@ def _excerpt(span: Span) -> tuple[str, int, int]:
     before = before if len(before) <= _CONTEXT else "…" + before[-_CONTEXT:]
     after = after if len(after) <= _CONTEXT else after[:_CONTEXT] + "…"
     before, marked, after = (
-        terminal(part.replace("\t", "    ")) for part in (before, after[: span.end - span.start], after)
+        plain(part.replace("\t", "    ")) for part in (before, after[: span.end - span.start], after)
     )
     return before + after, width(before), max(width(marked), 1)

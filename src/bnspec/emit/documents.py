@@ -27,7 +27,11 @@ def render(
     document = _custom(template, name, context) if template else built_in(name, context)
     if format_name == "pdf":
         return typesetting.pdf(document, template)
-    return typesetting.with_characters_declared(document) if format_name == "latex" else document
+    if format_name == "latex":
+        return typesetting.with_characters_declared(document)
+    if format_name in ("text", "markdown"):
+        return escaping.for_log(document)
+    return document
 
 
 def svg(figure: Figure) -> str:

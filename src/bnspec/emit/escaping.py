@@ -21,6 +21,7 @@ _LATEX = str.maketrans(
     | {"'": r"\textquotesingle{}"}
 )
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_COMMAND_OPENER = re.compile(r"^([^\S\n]*?) ?(?=::)", re.MULTILINE)
 # A spreadsheet would run a cell that starts like this as a formula.
 FORMULA = r"^[=+@\t\r]|^-.*[^0-9.]"
 
@@ -31,6 +32,24 @@ def terminal(text: str) -> str:
     'a\\x1b[31m'
     """
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def plain(text: str) -> str:
+    """Escape text for a terminal or a CI log, where GitHub's runner takes `##[` anywhere to open a command."""
+    return terminal(text).replace("##[", "##\\[")
+
+
+def for_log(document: str) -> str:
+    r"""Return finished lines in which GitHub's runner finds no command.
+
+    A command is `::` after nothing but white space, or `##[`. Only whole lines show either for certain, since texts
+    are joined and wrapped. The backslash takes the place of a space if there is one, so that columns stay in line.
+
+    >>> print(for_log("::a\n  ::b :: ##[c]"))
+    \::a
+     \::b :: ##\[c]
+    """
+    return _COMMAND_OPENER.sub(r"\1\\", document).replace("##[", "##\\[")
 
 
 def markdown(text: str) -> str:

@@ -6,7 +6,7 @@ from bnspec.emit.wording import Style
 
 HTML = Medium(Style(escaping.html_text, lambda code: f"<code>{escaping.html(code)}</code>", True), mathematics.MATHML)
 MEDIA = {
-    "terminal": Medium(Style(escaping.terminal), mathematics.PLAIN, draws=False, line_width=118),
+    "terminal": Medium(Style(escaping.plain), mathematics.PLAIN, draws=False, line_width=118),
     "markdown": Medium(Style(escaping.markdown, escaping.markdown_code, True), mathematics.MARKDOWN, draws=False),
     "quarto": Medium(Style(escaping.quarto, escaping.quarto_code, True), mathematics.MARKDOWN, draws=False),
     "html": HTML,

@@ -1,0 +1,35 @@
+"""What git would commit, for `bn check --tracked`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from bnspec.diagnostics import Diagnostic, SpecError, start_of, text
+
+
+class Tracked:
+    """The files of git's index under the working folder. Raises `SpecError` where git cannot list them."""
+
+    def __init__(self, excluded: Sequence[str]) -> None:
+        listed = _listed("--", ".", *(f":(exclude){pattern}" for pattern in excluded))
+        # A sparse checkout lacks some tracked files, and a link may lead out of the repository.
+        self.specs = [p for p in listed if p.suffix.lower() == ".bn" and p.is_file() and not p.is_symlink()]
+        self._not_added = {path.absolute(): path for path in _listed("--others", "--exclude-standard")}
+
+    def not_added(self, spec: Path, inputs: Iterable[Path]) -> list[Diagnostic]:
+        """Return an error for each input that a commit would lack. One that git ignores is left out on purpose."""
+        read = {Path(os.path.realpath(path)) for path in inputs if path != spec and os.path.exists(path)}  # noqa: PTH110 (`Path.exists` can raise)
+        absent = sorted(self._not_added[path] for path in read if path in self._not_added)
+        return [text.not_tracked(start_of(spec), path.as_posix()) for path in absent]
+
+
+def _listed(*arguments: str) -> list[Path]:
+    import subprocess
+
+    try:
+        done = subprocess.run(["git", "ls-files", "-z", *arguments], capture_output=True)
+    except OSError as error:
+        raise SpecError(text.git_failed(None, error.strerror or str(error))) from None
+    if done.returncode:
+        raise SpecError(text.git_failed(None, done.stderr.decode(errors="replace").strip()))
+    return [Path(os.fsdecode(name)) for name in done.stdout.split(b"\0") if name]
