@@ -106,7 +106,7 @@ def fit(data: Data, graph: Network, **options: Any) -> Network:
     _require(data, Data, "fit takes a Data, such as Data.table(...)")
     _require(graph, Network, "fit takes a graph, such as learn(data) or spec.network")
     with located(None):
-        return FittedNetwork(data, graph, {}, validate(FitOptions, options).prior)
+        return FittedNetwork(data, graph, None, validate(FitOptions, options).prior)
 
 
 def save(network: Network, path: StrPath, title: str | None = None, rename: bool = False) -> None:

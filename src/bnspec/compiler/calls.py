@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from bnspec.compiler.environment import Scope
 from bnspec.compiler.events import EventReader, as_name, not_a
@@ -227,7 +227,7 @@ class _Binder:
 
     def _conditions(self, parts: Sequence[Expression]) -> Conditions:
         parts = [conjunct for part in parts for conjunct in _conjuncts(part)]
-        set_from_outside = [part for part in parts if isinstance(part, tree.Call) and part.function.text == "do"]
+        set_from_outside = [part for part in parts if _is_do(part)]
         for part in set_from_outside:
             if self._scope.kind is not Subject.NETWORK:
                 raise SpecError(
@@ -239,7 +239,7 @@ class _Binder:
                 )
         reader = self._reader
         event, settings = all_steps(
-            lambda: reader.events([part for part in parts if part not in set_from_outside]),
+            lambda: reader.events([part for part in parts if not _is_do(part)]),
             lambda: reader.assignments([argument for part in set_from_outside for argument in part.arguments]),
         )
         require_disjoint(*([variable] for variable, _ in dict.fromkeys(settings)))
@@ -251,6 +251,10 @@ class _Binder:
 
         variables = self._reader.variables([part for part in parts if is_variable(part)])
         return Conditions(self._reader.events([p for p in parts if not is_variable(p)]), variables=tuple(variables))
+
+
+def _is_do(expression: Expression) -> TypeGuard[tree.Call]:
+    return isinstance(expression, tree.Call) and expression.function.text == "do"
 
 
 def _conjuncts(expression: Expression) -> Sequence[Expression]:

@@ -42,7 +42,7 @@ class _Plan(NamedTuple):
 def data_scope(declaration: tree.Data | tree.InlineData, environment: Environment, access: Access, path: Path) -> Scope:
     name = declaration.name
     plan = Lazy(name, lambda: _Planner(environment, access, path).plan(declaration), environment.pending)
-    data = Lazy(name, lambda: plan().load(), [])
+    data = Lazy(name, lambda: plan().load(), environment.pending)
 
     def vocabulary(dry: bool) -> Vocabulary:
         if known := plan().vocabulary:
@@ -145,7 +145,7 @@ class _Planner:
             with located(declaration.name.span):
                 return from_inline(baskets, labels, self._access.workspace)
 
-        data = Lazy(declaration.name, load, [])
+        data = Lazy(declaration.name, load, self._environment.pending)
         return _Plan(data, Sentence("from_inline"), lambda _: Vocabulary.of_data(data()))
 
     def _basket(self, basket: tree.Basket | tree.Broken) -> tuple[int, list[State]]:

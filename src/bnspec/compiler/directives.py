@@ -27,7 +27,9 @@ class _Directive(ABC):
 
     def __init__(self, declaration: tree.Directive, environment: Environment) -> None:
         self.declaration, self.environment = declaration, environment
-        self.checked: Callable[[], list[Any]] = Lazy(declaration.name, lambda: all_steps(self.source, self.options), [])
+        self.checked: Callable[[], list[Any]] = Lazy(
+            declaration.name, lambda: all_steps(self.source, self.options), environment.pending
+        )
         self.result: Callable[[], Any] = Lazy(declaration.name, lambda: self.run(*self.checked()), environment.pending)
 
     def scope(self) -> Scope:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from bnspec.compiler.lazy import Pending
 from bnspec.compiler.vocabulary import Doubts, Vocabulary
 from bnspec.diagnostics import Diagnostic, SpecError, names, questions
 from bnspec.diagnostics.phrasing import listing
@@ -45,7 +46,7 @@ class Environment:
     scopes: dict[str, Scope] = field(default_factory=dict)
     network: Scope = field(default_factory=lambda: Scope(NETWORK, Subject.NETWORK))
     doubts: Doubts = field(default_factory=Doubts)
-    pending: list[tree.Name] = field(default_factory=list)
+    pending: Pending = field(default_factory=Pending)
     # What reading the data has found so far.
     warnings: list[Diagnostic] = field(default_factory=list)
 

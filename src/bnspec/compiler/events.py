@@ -8,7 +8,7 @@ from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.data import spellings
 from bnspec.diagnostics import SpecError, each, names, questions
 from bnspec.model.events import BASKET_SIZE, Event, Is, Not, Or, all_of, conjuncts
-from bnspec.model.values import FALSE, TRUE, Item, State, is_boolean, item_of
+from bnspec.model.values import FALSE, TRUE, Item, State, is_boolean, item_of, state_tuple
 from bnspec.syntax import tree
 from bnspec.syntax.tree import Expression
 
@@ -64,7 +64,7 @@ class EventReader:
             case tree.Member(subject, listed):
                 variable = self._subject(subject)
                 found = each(lambda state: self._matching(variable, state), listed.members)
-                return Is(variable, tuple(dict.fromkeys(state for states in found for state in states)))
+                return Is(variable, state_tuple(dict.fromkeys(state for states in found for state in states)))
             case tree.Compare(subject, "=" | "!=" as operator, state):
                 variable = self._subject(subject)
                 event = Is(variable, self._matching(variable, state))
@@ -144,9 +144,11 @@ class EventReader:
         if None not in values:
             named = isinstance(bound, tree.Name) and (bound.quoted or bound.text in states)
             limit = values[states.index(self.state(variable, bound))] if named else float(self._number(bound))
-            return Is(variable, tuple(s for s, value in zip(states, values, strict=True) if compare(value, limit)))
+            return Is(
+                variable, state_tuple(s for s, value in zip(states, values, strict=True) if compare(value, limit))
+            )
         if is_boolean(states) or not self.vocabulary.is_ordered(variable):
             what = f"the {'true/false variable' if is_boolean(states) else 'text column'} `{variable}`"
             raise SpecError(questions.unordered(bound.span, what, f"list the states: `{variable} in {{...}}`"))
         position = states.index(self.state(variable, bound))
-        return Is(variable, tuple(state for index, state in enumerate(states) if compare(index, position)))
+        return Is(variable, state_tuple(state for index, state in enumerate(states) if compare(index, position)))

@@ -148,6 +148,8 @@ class _Givens:
             if written := [node for node in network.dag.topological_order if node not in network.left_out]:
                 yield from givens.tables(network, written)
             yield Sentence("given_fit" + "_prior" * bool(network.prior), prior=Worked(network.prior))
+            if network.unseen_count and not network.has_own_prior:
+                yield Sentence("given_fit_unseen")
 
     def _once(self, scope: Scope, what: str) -> Iterator[Block]:
         if self._is_new(scope, what):

@@ -12,7 +12,16 @@ from typing import Any
 from bnspec.compiler import calls
 from bnspec.compiler.environment import Environment, Scope
 from bnspec.compiler.events import EventReader, as_name, not_a
-from bnspec.compiler.operators import Unknown, calculate, in_order, kind_of, require_comparable, rounds_to, same
+from bnspec.compiler.operators import (
+    Unknown,
+    calculate,
+    in_order,
+    kind_of,
+    less_rounding,
+    require_comparable,
+    rounds_to,
+    same,
+)
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.diagnostics import SpecError, each, names, questions, text
 from bnspec.model.values import Edge, OrderedSet, Rule, Verdict, item_of, undirected
@@ -203,14 +212,18 @@ class Evaluator:
         return node
 
     def _arithmetic(self, expression: tree.Arithmetic) -> Any:
-        result, *rest = each(lambda operand: self.expect(operand, Kind.NUMBER), expression.operands)
-        if _any_unknown(result, *rest):
+        operands = each(lambda operand: self.expect(operand, Kind.NUMBER), expression.operands)
+        if _any_unknown(*operands):
             return Unknown(Kind.NUMBER)
-        for symbol, operand in zip(expression.operators, rest, strict=True):
+        result = operands[0]
+        for symbol, operand in zip(expression.operators, operands[1:], strict=True):
             result = calculate(result, symbol, operand)
             if isinstance(result, Fraction) and (abs(result) > MAX_MAGNITUDE or result.denominator >> MAX_BITS):
-                raise SpecError(text.number_too_large(expression.span))
-        return result
+                # An ordinary probability can be a very long fraction, through no fault of the question.
+                if not 1 / MAX_MAGNITUDE < abs(result) <= MAX_MAGNITUDE or not self.needs:
+                    raise SpecError(text.number_too_large(expression.span))
+                result = float(result)
+        return less_rounding(result, operands) if {"+", "-"} & set(expression.operators) else result
 
     def _logic(self, expression: tree.Logic) -> Any:
         """Once the outcome is settled, the remaining operands are checked but not computed."""

@@ -1,6 +1,6 @@
 """`fit`: a network whose missing tables, and perhaps whose graph, come from data."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bnspec.compiler.directives import graph_option
 from bnspec.compiler.environment import Environment, Scope
@@ -16,6 +16,9 @@ from bnspec.model.answers import Section, View
 from bnspec.questions import summaries
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
+
+if TYPE_CHECKING:
+    from bnspec.structure.fitting import FittedNetwork
 
 
 def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Scope:
@@ -38,20 +41,23 @@ def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Sco
             raise SpecError(directives.conflicting_options(fit.span, "the network is its own graph", "remove `graph`"))
         return _on_graph(written.subject(), graph.structure(), source.subject().states, fit)
 
-    def estimate() -> Network:
+    def estimate() -> "FittedNetwork":
         from bnspec.structure.fitting import FittedNetwork
 
-        (source, options, _), network, tables = all_steps(checked, structure, lambda: written.subject().tables)
+        (source, options, _), network, own = all_steps(checked, structure, written.subject)
         if not network.states:
             raise SpecError(
                 directives.mismatch(fit.span, "there is nothing to fit", "declare variables, or give `graph:`")
             )
-        needed = {v for node in network.states if node not in tables for v in (node, *network.dag.parents[node])}
+        needed = {v for node in network.states if node not in own.tables for v in (node, *network.dag.parents[node])}
+        if not needed and (prior := written_option(fit.options, "prior")):
+            reason = "every table is written, so none is fitted"
+            raise SpecError(directives.idle_option(prior.key.span, "prior", reason, "remove it, or a `cpt` to fit"))
         each(source.vocabulary(False).variable, [tree.Name(v, fit.span) for v in network.dag.ordered(needed)])
         with located(fit.span):
-            return FittedNetwork(source.subject(), network, tables, options.prior)
+            return FittedNetwork(source.subject(), network, own, options.prior)
 
-    checked = Lazy(name, read, [])
+    checked = Lazy(name, read, environment.pending)
     structure = Lazy(tree.Name("the graph", fit.span), shape, environment.pending) if has_graph else written.structure
     subject = Lazy(name, estimate, environment.pending)
 
@@ -63,7 +69,7 @@ def fitted_scope(written: Scope, fit: tree.Fit, environment: Environment) -> Sco
         return Vocabulary(structure().states, any_spelling=True)
 
     def summary(_view: View, _preview: bool) -> Section:
-        return summaries.fit_section(fit.source.text, subject(), checked()[1].prior)
+        return summaries.fit_section(fit.source.text, subject())
 
     return Scope(written.name, Subject.NETWORK, vocabulary, subject, structure, checked, summary, needs_data=True)
 

@@ -57,7 +57,13 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, access: 
 
     budget = access.workspace.budget
     max_cells = budget.most(MAX_FACTOR_CELLS, _BYTES_A_CELL) if budget.limit else MAX_FACTOR_CELLS
-    bare, full = (Network(vocabulary.states, dag, its, annotations, max_cells) for its in ({}, built))
+
+    def in_fractions(child: str) -> Table:
+        unit, cpt = headers[child]
+        return TableBuilder(cpt, vocabulary, unit.environment, unit.leniency, exact=True).build(Quotas())
+
+    bare = Network(vocabulary.states, dag, {}, annotations, max_cells)
+    full = Network(vocabulary.states, dag, built, annotations, max_cells, in_fractions)
     return Scope(
         name,
         Subject.NETWORK,
@@ -187,13 +193,13 @@ class _NetworkBuilder:
         self.structure.add(*cycle_errors(edges), *disagreements(edges, compared, unsure))
         parents = Dag.from_edges(known, edges).parents
         return Dag(
-            parents | {child: [p.text for p in cpt.parents if p.text in known] for child, (_, cpt) in headers.items()}
+            {**parents, **{c: [p.text for p in cpt.parents if p.text in known] for c, (_, cpt) in headers.items()}}
         )
 
     def fill_tables(
         self, vocabulary: Vocabulary, headers: dict[str, tuple[Unit, tree.Cpt]], dag: Dag
     ) -> dict[str, Table]:
-        exact = is_small(vocabulary.states, dag.parents)
+        exact = is_small(vocabulary.states, vocabulary.states, dag)
         built = {}
         for child, (unit, cpt) in headers.items():
             if self.numbers.is_full:

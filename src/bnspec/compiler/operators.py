@@ -9,7 +9,19 @@ from typing import Any, NamedTuple
 
 from bnspec.diagnostics import Span, SpecError, questions
 from bnspec.model.errors import TooLargeError
-from bnspec.model.values import Edge, Family, Independence, Number, Rule, State, Verdict, equal, ratio, round_half_up
+from bnspec.model.values import (
+    ROUNDING_ERROR,
+    Edge,
+    Family,
+    Independence,
+    Number,
+    Rule,
+    State,
+    Verdict,
+    equal,
+    ratio,
+    round_half_up,
+)
 from bnspec.questions.signature import Kind
 
 MAX_COMPARED = 1_000_000
@@ -71,6 +83,13 @@ def calculate(left: Number | None, symbol: str, right: Number | None) -> Number 
         return None
     result: Number | None = _ARITHMETIC[symbol](left, right)
     return None if isinstance(result, float) and math.isnan(result) else result
+
+
+def less_rounding(total: Number | None, terms: Iterable[Number]) -> Number | None:
+    """Return a sum, or 0 if it is a float that is no more than the rounding in its terms."""
+    if not isinstance(total, float) or math.isinf(total):
+        return total
+    return 0.0 if abs(total) <= ROUNDING_ERROR * max(map(math.fabs, terms)) else total
 
 
 def same(left: Any, right: Any) -> bool:

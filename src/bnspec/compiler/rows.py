@@ -63,7 +63,8 @@ class RowReader:
         totals = values.sum(axis=1, keepdims=True)
         sound = not self._exact and values.min() >= 0 and abs(totals - 1).max() <= self._tolerance
         if sound:
-            return np.asarray(values / totals)
+            # Dividing by a total that is 1 but for rounding would only turn 0.7 into 0.7000000000000001.
+            return np.asarray(values / np.where(abs(totals - 1) <= _ROUNDING, 1, totals))
 
         def row(index: int) -> list[Any]:
             entries = values[index].tolist()

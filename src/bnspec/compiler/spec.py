@@ -42,6 +42,10 @@ class Outcome(NamedTuple):
     def failed(self) -> bool:
         return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
 
+    def __bool__(self) -> bool:
+        """As a tuple it would always be true, and `assert spec.run()` would pass a broken model."""
+        return not self.failed
+
 
 class Spec:
     """One variant of a file. `diagnostics` are those of the declarations. Directives and questions add theirs later."""

@@ -8,7 +8,7 @@ from bnspec.compiler.expressions import whole
 from bnspec.compiler.options import read_options
 from bnspec.diagnostics import Span, SpecError, each, names, text
 from bnspec.diagnostics.quotas import Quotas
-from bnspec.model.values import BOOLEAN
+from bnspec.model.values import BOOLEAN, state_tuple
 from bnspec.syntax import tree
 
 
@@ -31,7 +31,7 @@ def states_of(declaration: tree.Var, environment: Environment, quotas: Quotas) -
 
     each(add, declaration.states)
     quotas.states.spend(len(seen) * len(declaration.variables), place)
-    return tuple(seen)
+    return state_tuple(seen)
 
 
 def is_hidden(declaration: tree.Var, environment: Environment) -> bool:

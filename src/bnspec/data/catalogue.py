@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bnspec.model.values import TRUE, Item, States, alphabetical, is_boolean, item_of
+from bnspec.model.values import TRUE, Item, States, alphabetical, is_boolean, item_of, state_tuple
 
 MISSING = -1
 NO_ITEM = -1
@@ -24,7 +24,7 @@ class Catalogue:
     """
 
     def __init__(self, states: States) -> None:
-        self.states = states
+        self.states: States = {variable: state_tuple(its) for variable, its in states.items()}
         self.items = sorted((item for entry in states.items() for item in items_of(*entry)), key=alphabetical)
         self.numbers = {item: number for number, item in enumerate(self.items)}
 

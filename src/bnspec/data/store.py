@@ -15,7 +15,7 @@ from bnspec.kernels import Array
 from bnspec.model.answers import Sentence
 from bnspec.model.errors import require_known, state_index
 from bnspec.model.events import BASKET_SIZE, Event, holds, variables_of
-from bnspec.model.values import Item, States
+from bnspec.model.values import Item, States, state_tuple
 from bnspec.workspace import Partitions, Workspace
 from bnspec.workspace.base import batches, weight
 
@@ -124,7 +124,7 @@ class Data:
 
     def states_of(self, variable: str) -> tuple[str, ...]:
         if variable == BASKET_SIZE:
-            return tuple(map(str, range(self.extent.largest + 1)))
+            return state_tuple(map(str, range(self.extent.largest + 1)))
         require_known(self.states, variable)
         return self.states[variable]
 

@@ -94,3 +94,14 @@ def mismatch(span: Span | None, problem: str, hint: str) -> Diagnostic:
         $ bn convert model.bn model.bif
     """
     return Diagnostic("E507", problem, hint, span)
+
+
+def idle_option(span: Span | None, name: str, reason: str, hint: str = "remove it") -> Diagnostic:
+    """E508: an option does nothing where it stands.
+
+    Whoever wrote it expects something of it, so it is never passed over.
+
+        var A, B
+        ask dsep(A, B) { method: frequencies }
+    """
+    return Diagnostic("E508", f"`{name}` does nothing here: {reason}", hint, span)

@@ -158,7 +158,7 @@ class Presenter:
             if not isinstance(part, Answer):
                 run.append(part)
                 continue
-            if part.is_claim and not (previous and previous.is_claim):
+            if part.is_claim and (previous is None or not previous.is_claim):
                 run.append(Sentence("claims"))
             if part.group and (members := group_of(exercise, part))[0] is part:
                 grouped = Items([labels[id(member)] for member in members])

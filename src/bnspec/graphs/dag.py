@@ -1,6 +1,7 @@
 """The directed acyclic graph, and what can be read straight off it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 from math import prod
@@ -9,12 +10,15 @@ from bnspec.graphs.ancestry import MAX_MASKED_NODES, Ancestry
 from bnspec.graphs.search import postorder, reachable
 from bnspec.model.values import Edge, Factorization, Family, Independence, OrderedSet, States, Trail
 
+# The masks of `Ancestry` search once for each node that a question names, which past this many is the slower way.
+_MOST_NAMED = 200
+
 
 class Dag:
     """Nodes keep their order of declaration, which breaks every tie. The caller has ruled out cycles."""
 
     def __init__(self, parents: Mapping[str, Sequence[str]]) -> None:
-        self.parents = {node: tuple(its) for node, its in parents.items()}
+        self.parents: Mapping[str, tuple[str, ...]] = {node: tuple(its) for node, its in parents.items()}
 
     @classmethod
     def from_edges(cls, nodes: Iterable[str], edges: Iterable[tuple[str, str]]) -> "Dag":
@@ -43,6 +47,13 @@ class Dag:
     def ancestry(self) -> Ancestry | None:
         return Ancestry(self.parents, self.topological_order) if len(self.parents) <= MAX_MASKED_NODES else None
 
+    def cut(self, nodes: Iterable[str]) -> "Dag":
+        """Return the graph without the edges into `nodes`, in a time that does not grow with the graph."""
+        cut = Dag({})
+        cut.parents = ChainMap(dict.fromkeys(nodes, ()), self.parents)  # type: ignore[arg-type]
+        cut.position, cut.ancestry = self.position, None
+        return cut
+
     def ordered(self, nodes: Iterable[str]) -> OrderedSet[str]:
         return OrderedSet(sorted(nodes, key=self.position.__getitem__))
 
@@ -58,6 +69,25 @@ class Dag:
     def ancestral_set(self, nodes: Iterable[str]) -> set[str]:
         """Return `nodes` with all their ancestors."""
         return reachable(nodes, self.parents.__getitem__)
+
+    def requisite(self, nodes: Collection[str], given: Collection[str]) -> list[str]:
+        """Return the nodes whose tables bear on `nodes` once `given` is observed (Shachter 1998).
+
+        Any table outside their ancestors sums out to 1. Within, tables are tied by the variables that are not given.
+
+        >>> Dag({"A": [], "B": ["A"], "C": ["B"], "D": ["C"]}).requisite(["C"], ["B"])
+        ['C']
+        """
+        if len(nodes) + len(given) <= _MOST_NAMED and self.ancestry:
+            return self.ancestry.requisite(nodes, given)
+        observed = set(given)
+        ties: dict[str, list[str]] = {node: [] for node in self.ancestral_set([*nodes, *given])}
+        for node, tied in ties.items():
+            for parent in self.parents[node]:
+                if parent not in observed:
+                    tied.append(parent)
+                    ties[parent].append(node)
+        return sorted(reachable(nodes, ties.__getitem__), key=self.position.__getitem__)
 
     def parents_of(self, nodes: Iterable[str]) -> set[str]:
         return {parent for node in nodes for parent in self.parents[node]}

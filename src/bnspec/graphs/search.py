@@ -61,6 +61,19 @@ def postorder(nodes: Iterable[N], successors: Callable[[N], Iterable[N]]) -> lis
     return order
 
 
+def connected_components(nodes: Iterable[N], edges: Iterable[tuple[N, N]]) -> dict[N, N]:
+    """Map each node to the first of those that it is joined to, whichever way the edges run."""
+    neighbours: dict[N, list[N]] = {node: [] for node in nodes}
+    for one, other in edges:
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+    component: dict[N, N] = {}
+    for node in neighbours:
+        if node not in component:
+            component.update(dict.fromkeys(reachable([node], neighbours.__getitem__), node))
+    return component
+
+
 def strong_components(edges: Iterable[tuple[N, N]]) -> Mapping[N, N]:
     """Map each node to a representative of its component (Kosaraju). An edge inside a component is on a cycle."""
     successors: dict[N, list[N]] = {}

@@ -1,5 +1,6 @@
 """Every variable's posterior, by as few reverse passes as are worth making."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,17 +21,18 @@ _WORTH_SPLITTING = 4
 _Pass = tuple[Query, Plan]
 
 
-def all_marginals(network: "Network", evidence: Evidence, exact: bool) -> dict[str, Array]:
-    """Return numbers proportional to each variable's distribution, in the order of declaration."""
-    unobserved = [variable for variable in network.states if variable not in evidence.observed]
+def all_marginals(network: "Network", variables: Collection[str], evidence: Evidence, exact: bool) -> dict[str, Array]:
+    """Return numbers proportional to the distribution of each variable, in their order."""
+    unobserved = [variable for variable in variables if variable not in evidence.observed]
     query = Query(network, unobserved, evidence)
     found: dict[Variable, Array] = {}
     for part, plan in _passes(network, evidence, unobserved, (query, query.plan_marginals())):
         found |= part.marginals(plan, exact)
-    for variable, state in evidence.observed.items():
-        found[variable] = np.zeros(network.sizes[variable], object if exact else float)
-        found[variable][state] = 1
-    return {variable: found[variable] for variable in network.states}
+    for variable in variables:
+        if variable in evidence.observed:
+            found[variable] = np.zeros(network.sizes[variable], object if exact else float)
+            found[variable][evidence.observed[variable]] = 1
+    return {variable: found[variable] for variable in variables}
 
 
 def _passes(network: "Network", evidence: Evidence, variables: list[str], whole: _Pass) -> list[_Pass]:

@@ -1,15 +1,14 @@
 """The most probable assignment: elimination with maxima in place of sums, and the way back."""
 
 from collections.abc import Collection, Sequence
+from itertools import accumulate
+from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
 
 from bnspec.inference.elimination import Contract
 from bnspec.inference.factors import Arithmetic, Array, Scope, Term, Variable, product
-
-# A maximised variable, with the states of its context.
-_Visit = tuple[Variable, tuple[int, ...]]
 
 
 class Choice(NamedTuple):
@@ -18,6 +17,17 @@ class Choice(NamedTuple):
     variable: Variable
     context: Scope
     best: Array
+
+
+class _Option(NamedTuple):
+    """A best state of a variable, and the context that it gives each variable directly below it."""
+
+    state: int
+    contexts: list[tuple[int, ...]]
+
+
+_Tree = dict[Variable | None, list[Choice]]
+_Options = dict[Variable, dict[tuple[int, ...], list[_Option]]]
 
 
 def maximising(variables: Collection[Variable], arithmetic: Arithmetic, choices: list[Choice]) -> Contract:
@@ -35,39 +45,47 @@ def maximising(variables: Collection[Variable], arithmetic: Arithmetic, choices:
 
 
 def best_assignment(choices: Sequence[Choice], priority: Sequence[Variable]) -> dict[Variable, int]:
-    """Among the most probable assignments, return the one that comes first when read in the order of `priority`.
-
-    Read as the digits of one number, an assignment's states add up over the tree of buckets. So the
-    smallest is found by visiting only the contexts that ties can reach, down the tree and back up.
-    """
-    by_variable = {choice.variable: choice for choice in choices}
-    place_value, radix = {}, 1
-    for variable in reversed(priority):
-        place_value[variable] = radix
-        radix *= len(by_variable[variable].best)
+    """Among the most probable assignments, return the one that comes first when read in the order of `priority`."""
     below: dict[Variable | None, list[Choice]] = {}
     for choice in choices:
         below.setdefault(choice.context[0] if choice.context else None, []).append(choice)
+    options = _reachable_options(choices, below)
+    if any(len(its) > 1 for contexts in options.values() for its in contexts.values()):
+        _break_ties(choices, below, options, priority)
+    best: dict[Variable, int] = {}
+    for variable, context, _ in reversed(choices):
+        best[variable] = options[variable][tuple(best[other] for other in context)][0].state
+    return best
 
-    def options(choice: Choice, context: tuple[int, ...]) -> list[tuple[int, list[_Visit]]]:
-        found = []
-        for state in np.flatnonzero(np.moveaxis(choice.best, 0, -1)[context]).tolist():
-            known = dict(zip((choice.variable, *choice.context), (state, *context), strict=True))
-            children = below.get(choice.variable, [])
-            found.append((state, [(child.variable, tuple(known[v] for v in child.context)) for child in children]))
-        return found
 
-    roots: list[_Visit] = [(choice.variable, ()) for choice in below.get(None, [])]
-    visits = list(roots)
-    branches = {}
-    for visit in visits:
-        if visit not in branches:
-            branches[visit] = options(by_variable[visit[0]], visit[1])
-            visits.extend(child for _, children in branches[visit] for child in children)
-    smallest: dict[_Visit, int] = {}
-    for visit, found in reversed(branches.items()):
-        smallest[visit] = min(
-            state * place_value[visit[0]] + sum(smallest[child] for child in children) for state, children in found
-        )
-    number = sum(smallest[root] for root in roots)
-    return {variable: number // place_value[variable] % len(by_variable[variable].best) for variable in priority}
+def _reachable_options(choices: Sequence[Choice], below: _Tree) -> _Options:
+    """Go down the tree of buckets, visiting only the contexts that some best assignment has."""
+    options: _Options = {choice.variable: {} if choice.context else {(): []} for choice in choices}
+    for variable, names, best in reversed(choices):
+        children = below.get(variable, [])
+        for context, found in options[variable].items():
+            for state in np.flatnonzero(best.T[context[::-1]]).tolist():
+                known = dict(zip((variable, *names), (state, *context), strict=True))
+                found.append(_Option(state, [tuple(known[name] for name in child.context) for child in children]))
+                for child, its_context in zip(children, found[-1].contexts, strict=True):
+                    options[child.variable].setdefault(its_context, [])
+    return options
+
+
+def _break_ties(choices: Sequence[Choice], below: _Tree, options: _Options, priority: Sequence[Variable]) -> None:
+    """Leave one option in each context.
+
+    Read as the digits of one number, an assignment's states add up over the tree. So the smallest is found going up.
+    """
+    widths = {choice.variable: (len(choice.best) - 1).bit_length() for choice in choices}
+    shifts = dict(
+        zip(reversed(priority), accumulate(map(widths.__getitem__, reversed(priority)), initial=0), strict=False)
+    )
+    smallest: dict[Variable, dict[tuple[int, ...], int]] = {}
+    for variable, _, _ in choices:
+        beneath = [smallest.pop(child.variable) for child in below.get(variable, [])]
+        smallest[variable] = {}
+        for context, found in options[variable].items():
+            numbers = [(state << shifts[variable]) + sum(map(getitem, beneath, contexts)) for state, contexts in found]
+            smallest[variable][context] = min(numbers)
+            found[:] = [found[numbers.index(min(numbers))]]

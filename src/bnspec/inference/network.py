@@ -1,7 +1,7 @@
 """A Bayesian network, and the questions that it answers."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from math import prod
 from typing import Any, NamedTuple, TypeVar
@@ -9,17 +9,18 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from bnspec.graphs.dag import Dag
+from bnspec.graphs.search import connected_components
 from bnspec.graphs.separation import d_separated
 from bnspec.inference.chains import Chain
 from bnspec.inference.elimination import MAX_FACTOR_CELLS
-from bnspec.inference.factors import FLOAT, Arithmetic, Array, Factor, Variable
+from bnspec.inference.factors import EXACT, FLOAT, Arithmetic, Array, Factor, Variable
 from bnspec.inference.gates import Circuit, Evidence
 from bnspec.inference.marginals import all_marginals
 from bnspec.inference.ordering import whole_ranks
 from bnspec.inference.query import Query
 from bnspec.model.display import Displayed
 from bnspec.model.errors import QuestionError, require_known, state_index
-from bnspec.model.events import CERTAIN, Event
+from bnspec.model.events import CERTAIN, Event, all_of, conjuncts, variables_of
 from bnspec.model.values import Edge, OrderedSet, State, States
 
 MAX_EXACT_VARIABLES = 32
@@ -30,11 +31,11 @@ Table = Array | Chain
 T = TypeVar("T")
 
 
-def is_small(states: States, parents: Mapping[str, Sequence[str]]) -> bool:
-    """Is this model small enough to be computed in fractions?"""
-    if len(states) > MAX_EXACT_VARIABLES:
+def is_small(nodes: Collection[str], states: States, dag: Dag) -> bool:
+    """Say whether the tables of these nodes are few and small enough to be computed in fractions."""
+    if len(nodes) > MAX_EXACT_VARIABLES:
         return False
-    return sum(prod(len(states[v]) for v in (node, *parents[node])) for node in states) <= MAX_EXACT_CELLS
+    return sum(prod(len(states[v]) for v in (node, *dag.parents[node])) for node in nodes) <= MAX_EXACT_CELLS
 
 
 class Annotations(NamedTuple):
@@ -54,7 +55,11 @@ class _OnDemand(dict[Any, T]):
 
 
 class Network(Displayed):
-    """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables."""
+    """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables.
+
+    A large model holds its tables in floats. `in_fractions` then makes one of them again, for a question that needs
+    only a small part of the model. A question that would hold more than `max_cells` at once is refused.
+    """
 
     is_learnt = False
 
@@ -65,29 +70,40 @@ class Network(Displayed):
         tables: Mapping[str, Table],
         annotations: Annotations | None = None,
         max_cells: int = MAX_FACTOR_CELLS,
+        in_fractions: Callable[[str], Table] | None = None,
     ) -> None:
-        """A question that would hold more than `max_cells` at once is refused."""
-        self.max_cells = max_cells
         self.states, self.dag, self.tables, self.annotations = states, dag, tables, annotations or Annotations()
-        self.exact = all(table.dtype == object for table in tables.values())
+        self.max_cells, self._in_fractions = max_cells, in_fractions
+        self._exact_tables = _OnDemand(in_fractions or tables.__getitem__)
         self._encoded: dict[Arithmetic, Mapping[str, list[Factor]]] = {}
         self._has_zeros = _OnDemand(self._states_with_zeros)
-        self.chains: dict[Variable, Chain] = {name: table for name, table in tables.items() if isinstance(table, Chain)}
-        self._constants: dict[Variable, int] = {name: 0 for name, its in states.items() if len(its) == 1}
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.states)} variables and {len(self.edges())} edges>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.states, Dag(self.dag.parents), self.tables, self.annotations, self.max_cells)
+        return Network, (self.states, Dag(self.dag.parents), dict(self.tables), self.annotations, self.max_cells)
+
+    @cached_property
+    def exact(self) -> bool:
+        """Whether every table is held in fractions."""
+        return all(table.dtype == object for table in self.tables.values())
+
+    def is_exact_for(self, nodes: Collection[str]) -> bool:
+        """Say whether a question that needs only the tables of `nodes` is computed in fractions."""
+        return (self.exact or self._in_fractions is not None) and is_small(nodes, self.states, self.dag)
 
     def edges(self) -> OrderedSet[Edge]:
         return OrderedSet(self.dag.edges())
 
-    def table(self, variable: str) -> Array:
+    def table(self, variable: str, exact: bool = False) -> Array:
         """Return a variable's whole table, even if it was given by a rule. Raises `TooLargeError`."""
-        table = self.tables[variable]
+        table = self.exact_table(variable) if exact else self.tables[variable]
         return table.expanded() if isinstance(table, Chain) else table
+
+    def exact_table(self, variable: str) -> Table:
+        table = self.tables[variable]
+        return table if table.dtype == object else self._exact_tables[variable]
 
     def posterior(self, variable: str, evidence: Observations | None = None) -> dict[str, float]:
         """Return the probability of each state of `variable`, as floats.
@@ -99,7 +115,7 @@ class Network(Displayed):
 
     def marginals(self, evidence: Observations | None = None) -> dict[str, dict[str, float]]:
         """Return the posterior of every variable."""
-        found = all_marginals(self, self._observing(evidence), exact=False)
+        found = all_marginals(self, self.states, self._observing(evidence), exact=False)
         return {variable: self._distribution(variable, weights) for variable, weights in found.items()}
 
     def dsep(self, x: str | Iterable[str], y: str | Iterable[str], given: str | Iterable[str] = ()) -> bool:
@@ -119,18 +135,21 @@ class Network(Displayed):
         circuit = Circuit(self.states)
         circuit.require(given)
         variables = [target if isinstance(target, str) else circuit.output(target) for target in targets]
-        weights = Query(self, variables, circuit.evidence(given, self._constants)).weights(self.exact, order)
+        weights = Query(self, variables, circuit.evidence(given, self._constants)).weights(True, order)
         return weights if weights.dtype == object else np.asarray(weights / weights.sum())
 
     def distributions(self, given: Event) -> dict[str, Array]:
-        """Return numbers proportional to each variable's distribution, in integers if the model is small."""
-        return all_marginals(self, self._given(given), self.exact)
+        """Return numbers proportional to each variable's distribution, in integers where its part is small."""
+        found: dict[str, Array] = {}
+        for variables, event in self._unrelated(self.states, given):
+            found |= all_marginals(self, variables, self._given(event), exact=True)
+        return {variable: found[variable] for variable in self.states}
 
     def most_probable(self, variables: Iterable[str], given: Event) -> list[State]:
         """Return the likeliest joint state of the variables, with all the others summed out."""
-        ordered = list(self.dag.ordered(variables))
-        free = [variable for variable in ordered if variable not in self._constants]
-        best = self._constants | Query(self, free, self._given(given)).most_probable(self.exact)
+        ordered, best = self.dag.ordered(variables), dict(self._constants)
+        for free, event in self._unrelated([v for v in ordered if v not in self._constants], given):
+            best |= Query(self, free, self._given(event)).most_probable()
         return [State(variable, self.states[variable][best[variable]]) for variable in ordered]
 
     def settled_by(self, event: Event) -> set[str]:
@@ -141,12 +160,16 @@ class Network(Displayed):
 
     def do(self, settings: Iterable[State]) -> "Network":
         """Return the network in which these variables are set from outside, so that their parents no longer matter."""
-        parents, tables = dict(self.dag.parents), dict(self.tables)
+        certain: dict[str, Table] = {}
         for variable, state in settings:
-            certain = np.arange(len(self.states[variable])) == state_index(self.states, variable, state)
-            parents[variable], tables[variable] = (), certain.astype(int).astype(tables[variable].dtype)
-        cut = Network(self.states, Dag(parents), tables, self.annotations, self.max_cells)
-        cut.ranks, cut.sizes = self.ranks, self.sizes
+            is_set = np.arange(len(self.states[variable])) == state_index(self.states, variable, state)
+            certain[variable] = is_set.astype(int).astype(object)
+        tables = ChainMap(certain, self.tables)  # type: ignore[arg-type]
+        in_fractions = self._in_fractions and self.exact_table
+        cut = Network(self.states, self.dag.cut(certain), tables, self.annotations, self.max_cells, in_fractions)
+        # A model can ask this of each of its nodes, so nothing that takes a pass over all of them is done again.
+        for shared in ("exact", "ranks", "sizes", "_constants", "_components", "has_chains"):
+            setattr(cut, shared, getattr(self, shared))
         return cut
 
     def encoded(self, arithmetic: Arithmetic) -> Mapping[str, list[Factor]]:
@@ -161,10 +184,11 @@ class Network(Displayed):
         """Return the variables whose tables bear on `nodes`, or could make what is observed impossible."""
         named = [variable for variable in observed if variable in self.states]
         nodes = nodes + [variable for variable in named if self._has_zeros[variable][observed[variable]]]
-        if ancestry := self.dag.ancestry:
-            return ancestry.requisite(nodes, named)
-        # Every other table sums out to 1 (barren nodes, Shachter 1986).
-        return list(self.dag.ordered(self.dag.ancestral_set(nodes + named)))
+        return self.dag.requisite(nodes, named)
+
+    @cached_property
+    def has_chains(self) -> bool:
+        return any(isinstance(table, Chain) for table in self.tables.values())
 
     @cached_property
     def sizes(self) -> Mapping[Variable, int]:
@@ -176,12 +200,34 @@ class Network(Displayed):
         """Each variable's place in an order of elimination for the whole network."""
         return whole_ranks(self._all_factors(), self.sizes)
 
+    @cached_property
+    def _constants(self) -> dict[Variable, int]:
+        """A variable with one state is always observed in it."""
+        return {name: 0 for name, its in self.states.items() if len(its) == 1}
+
+    @cached_property
+    def _components(self) -> Mapping[str, str]:
+        return connected_components(self.states, (edge[:2] for edge in self.dag.edges()))
+
+    def _unrelated(self, variables: Collection[str], given: Event) -> list[tuple[list[str], Event]]:
+        """Split a question into parts that no edge and no condition joins, so that each has its own arithmetic."""
+        component = self._components
+        conditions = [(event, [component[name] for name in variables_of(event)]) for event in conjuncts(given)]
+        joins = [(touched[0], other) for _, touched in conditions for other in touched]
+        part = connected_components([*map(component.__getitem__, variables), *(other for _, other in joins)], joins)
+        found: dict[str, tuple[list[str], list[Event]]] = defaultdict(lambda: ([], []))
+        for variable in variables:
+            found[part[component[variable]]][0].append(variable)
+        for event, touched in conditions:
+            found[part[touched[0]]][1].append(event)
+        return [(own, all_of(events)) for own, events in found.values()]
+
     def _all_factors(self) -> list[Factor]:
         encoded = self.encoded(FLOAT)
         return [factor for variable in self.states for factor in encoded[variable]]
 
     def _encode(self, arithmetic: Arithmetic, variable: str) -> list[Factor]:
-        table = self.tables[variable]
+        table = self.exact_table(variable) if arithmetic is EXACT else self.tables[variable]
         factors = table.factors() if isinstance(table, Chain) else [((*self.dag.parents[variable], variable), table)]
         return [Factor(scope, arithmetic.encode(values)) for scope, values in factors]
 

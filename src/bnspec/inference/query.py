@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bnspec.inference.chains import Chain
 from bnspec.inference.elimination import (
     MAX_FACTOR_CELLS,
     SMALL_CELLS,
@@ -36,8 +37,11 @@ class Query:
         self._network, self._targets, self._evidence = network, targets, evidence
         self._observed, self._extra = evidence.apart_from(targets)
         # A noisy-OR that is off falls apart into a factor for each parent.
-        for name in [name for name in self._observed if name in network.chains] if network.chains else ():
-            self._observed = self._observed | network.chains[name].implied_by(self._observed[name])
+        if network.has_chains:
+            observed, self._observed = self._observed, dict(self._observed)
+            for name, state in observed.items():
+                if isinstance(name, str) and isinstance(table := network.tables[name], Chain):
+                    self._observed |= table.implied_by(state)
         mentioned = (
             [*targets, *(variable for scope, _ in self._extra for variable in scope)] if self._extra else targets
         )
@@ -59,16 +63,23 @@ class Query:
         return [term if untouched(term[0]) else observe(term, observed) for term in found]
 
     def weights(self, exact: bool, order: Sequence[str] = ()) -> Array:
-        """Return numbers proportional to the targets' joint distribution. `order` is eliminated first."""
+        """Return numbers proportional to the targets' joint distribution. `order` is eliminated first.
+
+        With `exact` they are integers, if the tables that bear on the question are small.
+        """
         targets, hidden = self._targets, self._variables(self._targets)
-        if first := [[variable] for variable in dict.fromkeys(order) if variable in hidden] if order else None:
-            plan = best_plan(self._floats, self._sizes, [*first, [v for v in hidden if [v] not in first]], targets)
+        if order:
+            rest = dict.fromkeys(hidden)
+            first: list[Scope] = [[variable] for variable in dict.fromkeys(order) if variable in rest]
+            for variable in order:
+                rest.pop(variable, None)
+            plan = best_plan(self._floats, self._sizes, [*first, list(rest)], targets)
         else:
             plan = self._plan(hidden, targets)
         arithmetic, terms = self._solve(plan, exact)
         return arithmetic.decode(terms.popitem()[1][1])
 
-    def most_probable(self, exact: bool) -> dict[Variable, int]:
+    def most_probable(self) -> dict[Variable, int]:
         """Return the likeliest states of the targets. A tie goes to the earlier state of the earlier target."""
         maximised = dict.fromkeys(self._targets)
         # A variable that the targets determine has one term in its sum, so it need not be summed out before them.
@@ -82,7 +93,7 @@ class Query:
                 maximised[variable] = None
         plan = best_plan(self._floats, self._sizes, [self._variables(list(maximised)), list(maximised)], [])
         choices: list[Choice] = []
-        self._solve(plan, exact, maxima=(maximised, choices))
+        self._solve(plan, exact=True, maxima=(maximised, choices))
         return best_assignment(choices, list(maximised))
 
     def plan_marginals(self) -> Plan:
@@ -130,7 +141,8 @@ class Query:
             advice += "; or give more `--memory`" * (plan.largest <= MAX_FACTOR_CELLS)
             raise TooLargeError("cells in memory at once", plan.largest, most, advice)
         steps = plan.steps
-        for arithmetic in [EXACT] if exact and plan.work <= MAX_EXACT_WORK else [FLOAT, LOGARITHMIC]:
+        in_fractions = exact and plan.work <= MAX_EXACT_WORK and self._network.is_exact_for(self._nodes)
+        for arithmetic in [EXACT] if in_fractions else [FLOAT, LOGARITHMIC]:
             contract = arithmetic.contract
             if maxima:
                 maxima[1].clear()

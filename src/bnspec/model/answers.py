@@ -184,7 +184,7 @@ class View(NamedTuple):
         return first
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Answer(Displayed):
     """`value` is whole. `listed` is the part of it that an explicit `top` or `sort` picks, in that order.
 
@@ -205,6 +205,18 @@ class Answer(Displayed):
     locale: str = field(default="en", repr=False)
     # Where the question starts and ends in its file.
     place: tuple[int, int] | None = field(default=None, repr=False)
+
+    def __bool__(self) -> bool:
+        """As in the language, only a truth can be asserted."""
+        if not isinstance(self.value, bool):
+            raise TypeError(f"`{self.question}` is neither true nor false; compare it with something, or use .value")
+        return self.value
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self.value == (other.value if isinstance(other, Answer) else other))
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
 
 class Section(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from bnspec.model.values import Number, ratio
+from bnspec.model.values import Number, equal, ratio
 
 
 class Cells:
@@ -21,12 +21,19 @@ def _conviction(c: Cells) -> tuple[Any, Any]:
     return c.a * (c.not_b + (c.only_a == 0)), c.total * c.only_a
 
 
+def _leverage(c: Cells) -> tuple[Any, Any]:
+    agreeing, differing = c.both * c.neither, c.only_a * c.only_b
+    # On a network in floats, the sides are independent here just when `lift` is 1 and `independent` holds.
+    is_rounding = isinstance(agreeing, float) and equal(agreeing, differing)
+    return 0.0 if is_rounding else agreeing - differing, c.total * c.total
+
+
 # Each gives a numerator and a denominator, so that the caller can divide exactly or in bulk.
 MEASURES: dict[str, Callable[[Cells], tuple[Any, Any]]] = {
     "support": lambda c: (c.both, c.total),
     "confidence": lambda c: (c.both, c.a),
     "lift": lambda c: (c.both * c.total, c.a * c.b),
-    "leverage": lambda c: (c.both * c.neither - c.only_a * c.only_b, c.total * c.total),
+    "leverage": _leverage,
     "conviction": _conviction,
     "sufficiency": lambda c: (c.both * c.not_a, c.a * c.only_b),
     "necessity": lambda c: (c.only_a * c.not_a, c.a * c.neither),

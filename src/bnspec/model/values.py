@@ -5,12 +5,17 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
 T = TypeVar("T")
 
 TRUE, FALSE = BOOLEAN = ("true", "false")
 RELATIVE_TOLERANCE = 1e-9
+# What thousands of products and sums can leave in a float, relative to its size.
+ROUNDING_ERROR = 1e-12
+# Up to this many states, a search is quicker than a call to look one up.
+_MOST_SEARCHED = 32
 
 Number = int | Fraction | float
 States = Mapping[str, tuple[str, ...]]
@@ -41,6 +46,26 @@ class OrderedSet(frozenset[T]):
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(repr, self)) + "}"
+
+
+class _ManyStates(tuple[str, ...]):
+    @cached_property
+    def _places(self) -> dict[object, int]:
+        return {state: place for place, state in enumerate(self)}
+
+    def __contains__(self, state: object) -> bool:
+        return state in self._places
+
+    def index(self, state: object, *_: object) -> int:
+        if state not in self._places:
+            raise ValueError(f"{state!r} is not among the states")
+        return self._places[state]
+
+
+def state_tuple(states: Iterable[str]) -> tuple[str, ...]:
+    """Return distinct states as a tuple in which `in` and `index` are quick, however long it is."""
+    listed = tuple(states)
+    return listed if len(listed) <= _MOST_SEARCHED else _ManyStates(listed)
 
 
 class Rule(NamedTuple):

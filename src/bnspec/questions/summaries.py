@@ -1,6 +1,6 @@
 """What a report says about each data set, mining and filter, whether or not anything was asked."""
 
-from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from bnspec.model.answers import (
     Threshold,
     View,
 )
-from bnspec.model.values import Verdict, state_of
+from bnspec.model.values import Verdict, item_of, state_of
 from bnspec.questions import learnt
 from bnspec.questions.display import columnar_blocks, columnar_table, plot
 from bnspec.questions.verdicts import before_and_after, held_fixed
@@ -28,9 +28,11 @@ if TYPE_CHECKING:
     from bnspec.mining.mining import Mining
     from bnspec.structure.checked import CheckedRules
     from bnspec.structure.filtering import Filtering
+    from bnspec.structure.fitting import FittedNetwork
     from bnspec.structure.learning import LearntGraph
 
 _PREVIEW = View(top=10)
+_MOST_UNSEEN = 200
 _GROUPS = {
     "act": (Verdict.DIRECT,),
     "substitutes": (Verdict.SUBSTITUTE,),
@@ -149,9 +151,20 @@ def graph_section(name: str, graph: "LearntGraph", view: View, preview: bool) ->
     )
 
 
-def fit_section(source: str, network: Any, prior: Fraction) -> Section:
+def fit_section(source: str, network: "FittedNetwork") -> Section:
     left_out = network.left_out
-    blocks = [Sentence("fitted", count=len(left_out), total=len(network.states), source=Text(source), prior=prior)]
+    blocks: list[Block] = [
+        Sentence("fitted", count=len(left_out), total=len(network.states), source=Text(source), prior=network.prior)
+    ]
     if lacking := [name for name, count in left_out.items() if count]:
         blocks.append(Sentence("fit_left_out", names=Items(lacking, most=8), count=max(left_out.values())))
-    return Section("fit", source, {"tables": len(left_out)}, blocks)
+    if unseen := network.unseen_count:
+        rows = [
+            (Items([variable]), Items([item_of(*state) for state in given]))
+            for variable, given in islice(network.unseen_rows(), _MOST_UNSEEN)
+        ]
+        key = "fit_unseen_uniform" if network.has_own_prior else "fit_unseen"
+        blocks += [Sentence(key, count=unseen), Table(("variable", "given"), rows)]
+        if unseen > len(rows):
+            blocks.append(Sentence("fit_unseen_cut", count=len(rows)))
+    return Section("fit", source, {"tables": len(left_out), "unseen_rows": unseen}, blocks)

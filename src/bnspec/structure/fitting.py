@@ -1,8 +1,9 @@
 """Estimating probability tables from data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,20 +14,45 @@ from bnspec.inference.chains import MAX_TABLE_CELLS
 from bnspec.inference.network import Network, Table, is_small
 from bnspec.kernels import Array
 from bnspec.model.errors import MismatchError, TooLargeError
-from bnspec.model.values import States, is_boolean
+from bnspec.model.values import State, States, is_boolean
+
+_DEFAULT_PRIOR = Fraction(1)
+
+
+class UnseenRow(NamedTuple):
+    variable: str
+    given: tuple[State, ...]
+
+
+class _Estimate(NamedTuple):
+    """`unseen` marks the rows of a table that no case reaches. Those take the `overall` counts, if there are any."""
+
+    counts: Array
+    unseen: Array
+    overall: Array | None
+
+    def table(self, prior: Fraction, exact: bool) -> Array:
+        weights = self.counts.astype(object) + prior if exact else self.counts + float(prior)
+        if self.overall is not None:
+            weights[self.unseen] = list(map(Fraction, self.overall.tolist()))
+        return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 class FittedNetwork(Network):
     """`left_out` gives, for each fitted variable, the rows that lacked it or one of its parents."""
 
-    def __init__(self, data: Data, graph: Network, written: Mapping[str, Table], prior: Fraction) -> None:
-        """Keep the `written` tables, and estimate the others with `prior` added to each cell."""
+    def __init__(self, data: Data, graph: Network, written: Network | None, prior: Fraction | None) -> None:
+        """Keep the `written` tables, and estimate the others with `prior`, or else 1, added to each cell.
+
+        Without a `prior`, a row that no case reaches takes the variable's overall distribution.
+        """
         states, dag = graph.states, graph.dag
-        exact = is_small(states, dag.parents) and all(table.dtype == object for table in written.values())
-        tables = dict(written)
-        self.data, self.prior = data, prior
+        self.data, self._written = data, written
+        self.prior, self.has_own_prior = _DEFAULT_PRIOR if prior is None else prior, prior is not None
         self.left_out: dict[str, int] = {}
-        families = [[*dag.parents[name], name] for name in states if name not in written]
+        self._estimates: dict[str, _Estimate] = {}
+        kept = written.tables if written else {}
+        families = [[*dag.parents[name], name] for name in states if name not in kept]
         for family in families:
             if (cells := prod(len(states[name]) for name in family)) > MAX_TABLE_CELLS:
                 raise TooLargeError(
@@ -34,17 +60,43 @@ class FittedNetwork(Network):
                 )
         for family, found in zip(families, tallies(data, families), strict=True):
             variable, counts = family[-1], _counts(found, data.states, states)
-            self.left_out[variable] = found.left_out
-            weights = counts.astype(object) + prior if exact else counts + float(prior)
-            totals = weights.sum(axis=-1, keepdims=True)
-            if not totals.all():
-                place = np.argwhere(totals == 0)[0][:-1]
-                where = ", ".join(f"{name} = {states[name][i]}" for name, i in zip(family, place, strict=False))
-                raise MismatchError(
-                    f"no row has `{where or variable}`, so `{variable}` cannot be fitted", "give `prior: 1`"
-                )
-            tables[variable] = weights / totals
-        super().__init__(states, dag, tables, graph.annotations, graph.max_cells)
+            unseen = np.asarray(counts.sum(axis=-1) == 0)
+            if unseen.any() and prior == 0:
+                given = _combination(family[:-1], np.argwhere(unseen)[0], states)
+                where = ", ".join(f"{name} = {state}" for name, state in given) or variable
+                raise MismatchError(f"no row has `{where}`, so `{variable}` cannot be fitted", "leave out `prior: 0`")
+            self.left_out[variable], self._estimates[variable] = found.left_out, _Estimate(counts, unseen, None)
+        if prior is None:
+            self._fill_unseen_rows(states)
+        exact = is_small(states, states, dag) and all(table.dtype == object for table in kept.values())
+        tables = {**kept, **{name: found.table(self.prior, exact) for name, found in self._estimates.items()}}
+        super().__init__(states, dag, tables, graph.annotations, graph.max_cells, self._in_fractions_of)
+
+    @property
+    def unseen_count(self) -> int:
+        return sum(int(found.unseen.sum()) for found in self._estimates.values())
+
+    def unseen_rows(self) -> Iterator[UnseenRow]:
+        """Yield each row of a fitted table that no case reaches."""
+        for variable, found in self._estimates.items():
+            for place in np.argwhere(found.unseen):
+                yield UnseenRow(variable, _combination(self.dag.parents[variable], place, self.states))
+
+    def _fill_unseen_rows(self, states: States) -> None:
+        lacking = [name for name, found in self._estimates.items() if found.unseen.any()]
+        for name, found in zip(lacking, tallies(self.data, [[name] for name in lacking]), strict=True):
+            overall = _counts(found, self.data.states, states)
+            # As in every other row, a state that the data lacks is rare and not impossible.
+            self._estimates[name] = self._estimates[name]._replace(overall=overall if overall.all() else overall + 1)
+
+    def _in_fractions_of(self, variable: str) -> Table:
+        if self._written and variable in self._written.tables:
+            return self._written.exact_table(variable)
+        return self._estimates[variable].table(self.prior, exact=True)
+
+
+def _combination(parents: Sequence[str], place: Array, states: States) -> tuple[State, ...]:
+    return tuple(State(parent, states[parent][index]) for parent, index in zip(parents, place, strict=True))
 
 
 def _counts(found: Tally, in_data: States, declared: States) -> Array:

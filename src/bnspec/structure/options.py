@@ -62,5 +62,5 @@ class FilterOptions(LearnOptions):
 class FitOptions(Options):
     numeric = ("prior",)
 
-    prior: Exact = option(Fraction(1), "a number, 0 or more, to add to each cell", ge=0, le=10**9)
+    prior: Exact | None = option(None, "a number, 0 or more, to add to each cell", ge=0, le=10**9)
     graph: Any = option(None, "the name of a graph")

@@ -27,7 +27,7 @@ def by_elimination(problem: Problem, order: Sequence[str]) -> Iterator[Block]:
     if needless := [name for name in order if name not in hidden]:
         yield Sentence("not_eliminated", names=Items(needless), count=len(needless))
     states: dict[Any, int] = {name: network.states[name].index(state) for name, state in problem.observed.items()}
-    factors = [observe(((*network.dag.parents[n], n), network.table(n)), states) for n in problem.nodes]
+    factors = [observe(((*network.dag.parents[n], n), problem.table(n)), states) for n in problem.nodes]
     stages = [*([name] for name in chosen), [name for name in hidden if name not in chosen]]
     plan = best_plan(factors, network.sizes, stages, kept)
     summed: list[Any] = [scope[0] for _, scope, remaining, _ in plan.steps if len(remaining) < len(scope)]

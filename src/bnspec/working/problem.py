@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 
+from bnspec.inference.factors import Array
 from bnspec.inference.network import Network
 from bnspec.model.answers import Block, Items, Sentence, Worked
 from bnspec.model.events import CERTAIN, Event, Is, Not, all_of, conjuncts, holds, variables_of
@@ -56,13 +57,14 @@ class Problem:
         ]
         seeds = [*self.asked, *variables_of(*loose)]
 
-        nodes = set(dag.ancestry.requisite(seeds, states) if dag.ancestry else dag.ancestral_set([*seeds, *states]))
+        nodes = set(dag.requisite(seeds, states))
         fixed = dag.parents_of(nodes) - nodes
         self.dropped = [name for name in states if name not in nodes and name not in fixed]
         if not nodes.isdisjoint(dag.ancestors(fixed)):
             nodes, fixed = dag.ancestral_set(nodes), set()
             self.dropped = [name for name in states if name not in nodes]
         self.nodes = [node for node in dag.topological_order if node in nodes]
+        self._is_exact = network.is_exact_for(self.nodes)
         self.observed = {name: state for name, state in states.items() if name not in self.dropped}
         self.fixed = all_of(Is(name, (state,)) for name, state in self.observed.items() if name in fixed)
         self.evidence = all_of([*(Is(v, (s,)) for v, s in self.observed.items() if v not in fixed), *loose])
@@ -90,10 +92,13 @@ class Problem:
         for states in product(*(self.network.states[variable] for variable in variables)):
             yield {**self.observed, **dict(zip(variables, states, strict=True))}
 
+    def table(self, node: str) -> Array:
+        return self.network.table(node, self._is_exact)
+
     def entry(self, node: str, world: World) -> Number:
         network = self.network
         place = tuple(network.states[name].index(world[name]) for name in (*network.dag.parents[node], node))
-        found: Number = network.table(node).item(place)
+        found: Number = self.table(node).item(place)
         return found
 
     def family(self, node: str, world: World) -> Apply:
