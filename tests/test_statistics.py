@@ -17,7 +17,6 @@ from bnspec.structure.independence import independence
 from bnspec.structure.knowledge import Knowledge
 from bnspec.structure.odds import FalseDiscoveries, mantel_haenszel
 from bnspec.structure.oracles import DataOracle
-from bnspec.structure.orientation import causal_order
 from bnspec.structure.pc import pc
 
 
@@ -125,7 +124,7 @@ def test_pc_with_a_perfect_oracle_recovers_the_cpdag(seed):
     assert graph.edges() == truth.edges()
     assert not conflicts
 
-    order = causal_order(graph, Knowledge(names))
+    order = graph.order()
     member = Dag({node: [p for p in graph.neighbours[node] if order.index(p) < order.index(node)] for node in names})
     assert cpdag(member).edges() == truth.edges()
 

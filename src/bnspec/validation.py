@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from bnspec.diagnostics import Diagnostic, Span, SpecError, directives, names
 from bnspec.diagnostics.phrasing import closest, listing
-from bnspec.model.options import ConflictError, Options
+from bnspec.model.options import ConflictError, IdleOptionError, Options
 
 Schema = TypeVar("Schema", bound=Options)
 
@@ -38,6 +38,8 @@ def _explain(
     if isinstance(cause, ConflictError):
         span = places[cause.option][0] if cause.option and cause.option in places else whole
         return directives.conflicting_options(span, cause.problem, cause.hint)
+    if isinstance(cause, IdleOptionError):
+        return directives.idle_option(places.get(cause.option, (whole,))[0], cause.option, cause.reason)
     name = str(error["loc"][0])
     key, value = places.get(name, (whole, whole))
     if name not in fields and name in ("memory", "scheduler", "client"):

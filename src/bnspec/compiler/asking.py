@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from bnspec.compiler.ask_options import require_effect, view_of
 from bnspec.compiler.asserts import findings, rounded
 from bnspec.compiler.environment import Environment
 from bnspec.compiler.expressions import Evaluator, constant
 from bnspec.compiler.failures import located
 from bnspec.compiler.operators import Unknown
-from bnspec.compiler.options import read_options, written_option
-from bnspec.diagnostics import Problems, Source, Span, SpecError, all_steps, directives, questions
-from bnspec.diagnostics.phrasing import listing
+from bnspec.compiler.options import read_options
+from bnspec.diagnostics import Problems, Source, Span, SpecError, all_steps, questions
 from bnspec.model.answers import Answer, Passage, Text, View, Worked
 from bnspec.questions import display
 from bnspec.questions.signature import GRAPHS, Kind
@@ -52,13 +52,11 @@ def answer(ask: tree.Ask, environment: Environment, view: View | None, dry: bool
     question = ask.question
     evaluator = Evaluator(environment, question, dry)
     with located(question.span):
-        own, value = all_steps(lambda: _view(ask, evaluator, view or View()), lambda: evaluator.value(question))
+        own, value = all_steps(lambda: view_of(ask, evaluator, view or View()), lambda: evaluator.value(question))
+        if ask.options:
+            require_effect(ask, own, evaluator, value)
         if isinstance(value, Unknown):
             raise SpecError
-        if own.sort and own.sort not in (columns := display.sortable(value)):
-            option = written_option(ask.options, "sort")
-            wanted = listing(columns, "or") if columns else "a column of rules or itemsets, and this answer has none"
-            raise SpecError(directives.bad_option(option and option.span, "sort", f"`{own.sort}`", wanted))
         text = on_one_line(question.span)
         if view is None:
             return Answer(text, value), evaluator
@@ -113,18 +111,6 @@ def _prompt(text: str, place: Span, environment: Environment) -> Passage:
         else:
             pieces.append(Text(f"{{{piece}}}" if index % 2 else piece))
     return Passage(pieces)
-
-
-def _view(ask: tree.Ask, evaluator: Evaluator, view: View) -> View:
-    if not ask.options:
-        return view
-    from bnspec.compiler.settings import AskOptions
-
-    options = read_options(AskOptions, ask.options, ask.question.span, evaluator.environment)
-    if order := written_option(ask.options, "order"):
-        scope = next(iter(evaluator.scopes), evaluator.environment.network)
-        evaluator.order = evaluator.reader(scope.vocabulary(evaluator.dry)).variables(order.values)
-    return view._replace(top=options.top, sort=options.sort, digits=options.digits, method=options.method)
 
 
 def _group(statement: tree.Claim, environment: Environment) -> str | None:

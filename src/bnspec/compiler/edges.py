@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise, product
 
 from bnspec.compiler.vocabulary import Doubts
-from bnspec.diagnostics import Diagnostic, Span, names
+from bnspec.diagnostics import Diagnostic, Problems, Span, names
+from bnspec.graphs.dag import Dag
+from bnspec.graphs.pdag import Pdag
 from bnspec.graphs.search import cycles, strong_components
 from bnspec.syntax import tree
 
@@ -12,8 +14,11 @@ from bnspec.syntax import tree
 Edges = dict[tuple[str, str], Span]
 
 
-def edges_of(link: tree.Link) -> Iterator[tuple[tree.Name, tree.Name]]:
-    return (pair for tails, heads in pairwise(link.tiers) for pair in product(tails, heads))
+def edges_of(link: tree.Link, directed: bool = True) -> Iterator[tuple[tree.Name, tree.Name]]:
+    """Yield the ends of each `->` or, if not `directed`, of each `--`."""
+    for index, (tails, heads) in enumerate(pairwise(link.tiers)):
+        if (index not in link.undirected) == directed:
+            yield from product(tails, heads)
 
 
 def add_edges(edges: Edges, pairs: Iterable[tuple[tree.Name, tree.Name]]) -> None:
@@ -28,6 +33,43 @@ def cycle_errors(edges: Edges) -> list[Diagnostic]:
         names.cycle(spans[position], cycle, [edges[pair] for pair in pairwise(cycle)])
         for position, cycle in cycles(list(edges))
     ]
+
+
+def distinct_undirected(undirected: Edges, edges: Edges, problems: Problems) -> Edges:
+    """Return each undirected edge once, less any that joins a node to itself or has an arrow too."""
+    found: Edges = {}
+    for (one, other), span in undirected.items():
+        if one == other:
+            problems.add(names.cycle(span, [one]))
+        elif arrow := edges.get((one, other)) or edges.get((other, one)):
+            problems.add(names.duplicate(span, f"the edge between `{one}` and `{other}`", arrow))
+        elif (other, one) not in found:
+            found[one, other] = span
+    return found
+
+
+def directed_by_headers(undirected: Edges, headers: Mapping[str, tree.Cpt], problems: Problems) -> Edges:
+    """Return the way in which the tables are written along each undirected edge, where one of its ends has a table."""
+    parents = {child: {parent.text for parent in cpt.parents} for child, cpt in headers.items()}
+    found: Edges = {}
+    for (one, other), span in undirected.items():
+        ways = [(one, other), (other, one)]
+        if named := [(tail, head) for tail, head in ways if tail in parents.get(head, ())]:
+            found |= dict.fromkeys(named, span)
+        elif one in headers and other in headers:
+            problems.add(names.edge_in_neither_table(span, one, other))
+        else:
+            found |= {(tail, head): span for tail, head in ways if tail in headers}
+    return found
+
+
+def one_graph(nodes: Iterable[str], edges: Edges, undirected: Edges) -> Dag:
+    """Return the graph of `edges`, which have no cycle, with a direction chosen for each other undirected one."""
+    left = [(one, other) for one, other in undirected if (one, other) not in edges and (other, one) not in edges]
+    if not left:
+        return Dag.from_edges(nodes, edges)
+    pattern = Pdag.of(nodes, edges, left)
+    return pattern.directed_along(pattern.order())
 
 
 def disagreements(edges: Edges, headers: Mapping[str, tree.Cpt], doubts: Doubts) -> Iterator[Diagnostic]:

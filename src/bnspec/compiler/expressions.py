@@ -20,10 +20,10 @@ from bnspec.compiler.operators import (
     less_rounding,
     require_comparable,
     rounds_to,
-    same,
 )
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.diagnostics import SpecError, each, names, questions, text
+from bnspec.model.comparison import same
 from bnspec.model.values import Edge, OrderedSet, Rule, Verdict, item_of, undirected
 from bnspec.questions import FUNCTIONS
 from bnspec.questions.signature import Kind, Result, Subject

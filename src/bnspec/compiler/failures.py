@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from bnspec.diagnostics import Diagnostic, Span, SpecError, directives, names, questions, resources, text
 from bnspec.model import errors
-from bnspec.model.notation import show_event
+from bnspec.model.notation import show, show_event
 
 
 @contextmanager
@@ -36,6 +36,8 @@ def _diagnostic(error: errors.QuestionError, span: Span | None) -> Diagnostic:
             return questions.too_large(span, error.what, error.size, error.limit, error.advice)
         case errors.TooLittleDataError():
             return questions.too_little_data(span, error.rows, error.expected)
+        case errors.UndirectedError():
+            return questions.undirected(span, list(map(show, error.edges)), error.examples)
         case errors.NoRulesError():
             return directives.no_rules(span)
         case errors.NotInGraphError():

@@ -1,5 +1,6 @@
 """`fit`: a network whose missing tables, and perhaps whose graph, come from data."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from bnspec.compiler.directives import graph_option
@@ -10,6 +11,7 @@ from bnspec.compiler.options import read_options, written_option
 from bnspec.compiler.vocabulary import Vocabulary
 from bnspec.diagnostics import SpecError, all_steps, directives, each, names
 from bnspec.graphs.dag import Dag
+from bnspec.graphs.pdag import Pair, Pdag
 from bnspec.graphs.search import cycles
 from bnspec.inference.network import Network
 from bnspec.model.answers import Section, View
@@ -82,6 +84,33 @@ def _on_graph(written: Network, graph: Network, in_data: Any, fit: tree.Fit) -> 
             raise SpecError(directives.conflicting_options(fit.span, problem, "remove the edges, or `graph`"))
     states = {**written.states, **{v: in_data.get(v, graph.states[v]) for v in graph.states if v not in written.states}}
     parents = {v: (written if v in written.tables or v not in graph.states else graph).dag.parents[v] for v in states}
-    for _, cycle in cycles([(parent, node) for node, its in parents.items() for parent in its]):
+    undirected = [pair for pair in graph.undirected if written.tables.keys().isdisjoint(pair)]
+    if len(undirected) < len(graph.undirected):
+        parents, undirected = _directed_by_tables(written, graph, parents, undirected, fit)
+    _refuse_cycles([(parent, node) for node, its in parents.items() for parent in its], fit)
+    return Network(
+        states, Dag(parents), {}, written.annotations, written.max_cells, undirected=[*written.undirected, *undirected]
+    )
+
+
+def _directed_by_tables(
+    written: Network, graph: Network, nodes: Iterable[str], undirected: list[Pair], fit: tree.Fit
+) -> tuple[dict[str, tuple[str, ...]], list[Pair]]:
+    """A written table names all the parents of its variable, so any other undirected edge there points away."""
+    arrows = [edge[:2] for edge in written.dag.edges()]
+    arrows += ((tail, head) for tail, head in graph.directed if head not in written.tables)
+    for pair in graph.undirected:
+        for tail, head in (pair, pair[::-1]):
+            if tail in written.tables and head not in written.tables and head not in written.dag.parents[tail]:
+                arrows.append((tail, head))
+    _refuse_cycles(arrows, fit)
+    pattern = Pdag.of(nodes, arrows, undirected)
+    pattern.propagate(frozen=set(graph.graph_class.conflicts(graph.graph_class.pattern)))
+    _refuse_cycles(list(pattern.directed), fit)
+    parents = pattern.directed_along(pattern.order()).parents
+    return {**parents, **{node: written.dag.parents[node] for node in written.tables}}, list(pattern.undirected)
+
+
+def _refuse_cycles(arrows: list[Pair], fit: tree.Fit) -> None:
+    for _, cycle in cycles(arrows):
         raise SpecError(names.cycle(fit.span, cycle))
-    return Network(states, Dag(parents), {}, written.annotations, written.max_cells)

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
-from bnspec.compiler.edges import Edges, add_edges, cycle_errors, disagreements, edges_of
+from bnspec.compiler.edges import (
+    Edges,
+    add_edges,
+    cycle_errors,
+    directed_by_headers,
+    disagreements,
+    distinct_undirected,
+    edges_of,
+    one_graph,
+)
 from bnspec.compiler.environment import Environment, Scope, abandon
 from bnspec.compiler.failures import located
 from bnspec.compiler.rows import Leniency
@@ -48,7 +57,7 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, access: 
     vocabulary = builder.declare_variables()
     annotations = builder.annotate()
     headers = builder.read_headers(vocabulary)
-    dag = builder.connect(vocabulary, headers)
+    dag, undirected = builder.connect(vocabulary, headers)
     built = builder.fill_tables(vocabulary, headers, dag)
     problems.add(*builder.structure.in_order(), *builder.numbers.in_order())
 
@@ -62,8 +71,8 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, access: 
         unit, cpt = headers[child]
         return TableBuilder(cpt, vocabulary, unit.environment, unit.leniency, exact=True).build(Quotas())
 
-    bare = Network(vocabulary.states, dag, {}, annotations, max_cells)
-    full = Network(vocabulary.states, dag, built, annotations, max_cells, in_fractions)
+    bare = Network(vocabulary.states, dag, {}, annotations, max_cells, undirected=undirected)
+    full = Network(vocabulary.states, dag, built, annotations, max_cells, in_fractions, undirected)
     return Scope(
         name,
         Subject.NETWORK,
@@ -76,14 +85,19 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, access: 
 def graph_scope(graph: tree.Graph, declared: States, problems: Problems, quotas: Quotas) -> Scope:
     links = [link for link in graph.links if isinstance(link, tree.Link) and _is_within(link, quotas, problems)]
     edges: Edges = {}
-    add_edges(edges, (pair for link in links for pair in edges_of(link)))
-    errors = cycle_errors(edges)
-    problems.add(*errors)
+    undirected: Edges = {}
+    for link in links:
+        add_edges(edges, edges_of(link))
+        add_edges(undirected, edges_of(link, directed=False))
+    own = Problems()
+    undirected = distinct_undirected(undirected, edges, own)
+    own.add(*cycle_errors(edges))
+    problems.add(*own.in_order())
     states = {node.text: declared.get(node.text, BOOLEAN) for link in links for tier in link.tiers for node in tier}
     doubts = Doubts(name for link in graph.links if isinstance(link, tree.Broken) for name in link.names)
     scope = Scope(graph.name.text, Subject.GRAPH, lambda _: Vocabulary(states, doubts, noun="node"))
-    if not errors and len(links) == len(graph.links):
-        structure = Network(states, Dag.from_edges(states, edges), {})
+    if not own.failed and len(links) == len(graph.links):
+        structure = Network(states, one_graph(states, edges, undirected), {}, undirected=undirected)
         scope.subject = scope.structure = lambda: structure
     return scope
 
@@ -164,10 +178,12 @@ class _NetworkBuilder:
                     headers.pop(child, None)
         return headers
 
-    def connect(self, vocabulary: Vocabulary, headers: dict[str, tuple[Unit, tree.Cpt]]) -> Dag:
+    def connect(self, vocabulary: Vocabulary, headers: dict[str, tuple[Unit, tree.Cpt]]) -> tuple[Dag, Edges]:
+        """Return the graph along which the tables are written, and those of its edges that have no direction."""
         known = vocabulary.states
         unsure = Doubts(Doubts.about(self._statements, "edge").names, self._lost_a_file)
         edges: Edges = {}
+        undirected: Edges = {}
         for _, link in self._each(tree.Link):
             with self.structure:
                 each(vocabulary.variable, [name for tier in link.tiers for name in tier])
@@ -176,13 +192,16 @@ class _NetworkBuilder:
                 unsure.everything = True
                 continue
             meant = {end: end if end in known else closest(end, known) or end for end in ends}
-            for tail, head in edges_of(link):
-                if tail.text in known and head.text in known:
-                    add_edges(edges, [(tail, head)])
-                else:
-                    unsure.names.update((meant[tail.text], meant[head.text]))
+            for found, is_directed in ((edges, True), (undirected, False)):
+                for tail, head in edges_of(link, is_directed):
+                    if tail.text in known and head.text in known:
+                        add_edges(found, [(tail, head)])
+                    else:
+                        unsure.names.update((meant[tail.text], meant[head.text]))
         drawn_into = {head for _, head in edges}
-        drawing = {unit for unit, _ in self._each(tree.Link)}
+        drawing = {unit for unit, link in self._each(tree.Link) if any(edges_of(link))}
+        undirected = distinct_undirected(undirected, edges, self.structure)
+        edges |= directed_by_headers(undirected, {child: cpt for child, (_, cpt) in headers.items()}, self.structure)
         compared = {}
         for child, (unit, cpt) in headers.items():
             sound = [parent for parent in cpt.parents if parent.text in known]
@@ -191,10 +210,10 @@ class _NetworkBuilder:
             elif len(sound) == len(cpt.parents):
                 compared[child] = cpt
         self.structure.add(*cycle_errors(edges), *disagreements(edges, compared, unsure))
-        parents = Dag.from_edges(known, edges).parents
-        return Dag(
-            {**parents, **{c: [p.text for p in cpt.parents if p.text in known] for c, (_, cpt) in headers.items()}}
-        )
+        parents = dict(one_graph(known, edges, {} if self.structure.failed else undirected).parents)
+        for child, (_, cpt) in headers.items():
+            parents[child] = tuple(parent.text for parent in cpt.parents if parent.text in known)
+        return Dag(parents), undirected
 
     def fill_tables(
         self, vocabulary: Vocabulary, headers: dict[str, tuple[Unit, tree.Cpt]], dag: Dag

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from bnspec.diagnostics import Span, SpecError, questions
-from bnspec.model.errors import TooLargeError
 from bnspec.model.values import (
     ROUNDING_ERROR,
     Edge,
@@ -24,7 +23,6 @@ from bnspec.model.values import (
 )
 from bnspec.questions.signature import Kind
 
-MAX_COMPARED = 1_000_000
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -90,19 +88,6 @@ def less_rounding(total: Number | None, terms: Iterable[Number]) -> Number | Non
     if not isinstance(total, float) or math.isinf(total):
         return total
     return 0.0 if abs(total) <= ROUNDING_ERROR * max(map(math.fabs, terms)) else total
-
-
-def same(left: Any, right: Any) -> bool:
-    if kind_of(left) is kind_of(right) is Kind.NUMBER:
-        return equal(left, right)
-    if isinstance(left, Mapping) and isinstance(right, Mapping):
-        return left.keys() == right.keys() and all(same(left[key], right[key]) for key in left)
-    if isinstance(left, Set) and isinstance(right, Set):
-        if len(left) == len(right) > MAX_COMPARED:
-            raise TooLargeError("members in the sets to compare", len(left), MAX_COMPARED, "compare their `size`")
-        # Looking a member up in a mining is slow, and listing a mining is not.
-        return len(left) == len(right) and frozenset(left) == frozenset(right)
-    return bool(left == right)
 
 
 def in_order(left: Number, symbol: str, right: Number) -> bool:

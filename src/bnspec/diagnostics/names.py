@@ -171,6 +171,20 @@ def edge_against_table(span: Span, parent: str, child: str, edge: Span) -> Diagn
     )
 
 
+def edge_in_neither_table(span: Span, one: str, other: str) -> Diagnostic:
+    """E214: an undirected edge is in no table.
+
+    The tables are written along one direction of each such edge, whichever is the cause.
+
+        var A, B
+        edge A -- B
+        cpt A = 0.5
+        cpt B = 0.5
+    """
+    message = f"neither the table of `{one}` nor that of `{other}` has the other as a parent"
+    return Diagnostic("E214", message, "write one of the two given the other, or remove the edge", span)
+
+
 def unused(span: Span, kind: str, name: str) -> Diagnostic:
     """W201: a constant or data set is never used.
 

@@ -159,3 +159,23 @@ def too_large(span: Span | None, what: str, size: int | None, limit: int, hint: 
         else f"{size:,} {what}, and the limit is {limit:,}"
     )
     return Diagnostic("E411", f"this needs {need}", hint, span)
+
+
+def undirected(span: Span | None, edges: Sequence[str], examples: Sequence[tuple[str, str]]) -> Diagnostic:
+    """E412: an answer depends on an edge that has no direction.
+
+    Data can show that two variables are linked without showing which is the cause. A question is answered only if
+    every way to direct such edges gives the same answer.
+
+        var Smoker, Cough
+        edge Smoker -- Cough
+        ask parents(Cough)
+    """
+    message = f"this depends on the direction of {listing(edges, most=20)}, which the graph leaves open"
+    if examples:
+        message += ": it is " + ", and ".join(f"{value} if `{arrows}`" for value, arrows in examples)
+    hint = (
+        "if you know which is the cause, tell `learn` with `order`, `context`, `required` or `forbidden`; "
+        "in a written graph, change `--` to `->`, with the tables to match"
+    )
+    return Diagnostic("E412", message, hint, span)

@@ -1,13 +1,15 @@
 """`.bn` files, written so that they read back to the same numbers."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 from bnspec.formats import writing
 from bnspec.inference.chains import Condition, NoisyMax
-from bnspec.inference.network import Network
+from bnspec.inference.network import MAX_EXACT_CELLS, Network
 from bnspec.model import notation
 from bnspec.model.values import BOOLEAN
 from bnspec.syntax.formatter import LINE_WIDTH, aligned
@@ -16,20 +18,31 @@ from bnspec.syntax.parser import parse as read
 __all__ = ["SPELLING", "read", "write"]
 
 SPELLING = writing.Spelling(writing.ONE_LINE, writing.ONE_LINE, "names on one line")
+_PLAIN_DENOMINATOR = 100_000
 
 
 def write(network: Network, title: str | None) -> Iterator[str]:
-    """The headers of the tables give the edges, so only a structure has `edge` lines."""
+    """The headers of the tables give the arrows, so only a structure has `edge` lines for those."""
     if title:
         yield f"model {notation.quoted(title)}\n"
     yield from _variables(network)
+    if edges := _edges(network):
+        yield from ["", *edges]
     after_block = True
+    for node in network.states if network.tables else ():
+        lines = _table(network, node)
+        if after_block or len(lines) > 1:
+            yield ""
+        yield from lines
+        after_block = len(lines) > 1
+
+
+def _edges(network: Network) -> list[str]:
+    lines, arrows = [], () if network.tables else network.directed
     for node, parents in network.dag.parents.items():
-        if network.tables or parents:
-            edge = f"edge {', '.join(map(notation.name, parents))} -> {notation.name(node)}"
-            lines = _table(network, node) if network.tables else [edge]
-            yield from [""] * (after_block or len(lines) > 1) + lines
-            after_block = len(lines) > 1
+        if causes := [notation.name(parent) for parent in parents if (parent, node) in arrows]:
+            lines.append(f"edge {', '.join(causes)} -> {notation.name(node)}")
+    return lines + [f"edge {notation.name(one)} -- {notation.name(other)}" for one, other in network.undirected]
 
 
 def _variables(network: Network) -> Iterator[str]:
@@ -54,6 +67,8 @@ def _table(network: Network, node: str) -> list[str]:
     if rule := _rule(network, node):
         return [f"{header} = {rule}"]
     rows = network.table(node).reshape(-1, len(states)).tolist()
+    if len(rows) * len(states) <= MAX_EXACT_CELLS:
+        rows = list(map(_with_plain_fractions, rows))
     # One number stands for a true/false row, unless the other would lose digits in the subtraction.
     short = states == BOOLEAN and (network.exact or all(row[1] > 1e-3 or row[1] == 0 for row in rows))
     entries = [list(map(_number, row[:1] if short else row)) for row in rows]
@@ -71,6 +86,15 @@ def _rule(network: Network, node: str) -> str | None:
         strengths, leak = gate
         return f"noisy_or({', '.join([*map(_number, strengths), *[f'leak: {_number(leak)}'] * bool(leak)])})"
     return None
+
+
+def _with_plain_fractions(row: list[Any]) -> list[Any]:
+    """Give a third that is held as a float its fraction again, for the questions that are answered exactly."""
+    if not isinstance(row[0], float) or all(round(entry, 12) == entry for entry in row):
+        return row
+    fractions = [Fraction(entry).limit_denominator(_PLAIN_DENOMINATOR) for entry in row]
+    is_same = sum(fractions) == 1 and all(map(partial(math.isclose, rel_tol=1e-15), fractions, row))
+    return fractions if is_same else row
 
 
 def _number(value: Any) -> str:

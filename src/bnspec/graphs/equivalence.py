@@ -26,10 +26,6 @@ def cpdag(dag: Dag) -> Pdag:
     return pattern
 
 
-def equivalent(one: Dag, other: Dag) -> bool:
-    return one.parents.keys() == other.parents.keys() and cpdag(one).edges() == cpdag(other).edges()
-
-
 def equivalents(dag: Dag) -> Iterator[OrderedSet[Edge]]:
     """Yield every graph of the class. After propagation either arrow on a loose edge is safe, so no branch is lost."""
     pending = [cpdag(dag)]

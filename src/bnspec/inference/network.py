@@ -8,7 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from bnspec.graphs.agreement import agreed_separation
 from bnspec.graphs.dag import Dag
+from bnspec.graphs.equivalence import cpdag
+from bnspec.graphs.graph_class import GraphClass, edges_at
+from bnspec.graphs.pdag import Pair
 from bnspec.graphs.search import connected_components
 from bnspec.graphs.separation import d_separated
 from bnspec.inference.chains import Chain
@@ -19,9 +23,9 @@ from bnspec.inference.marginals import all_marginals
 from bnspec.inference.ordering import whole_ranks
 from bnspec.inference.query import Query
 from bnspec.model.display import Displayed
-from bnspec.model.errors import QuestionError, require_known, state_index
+from bnspec.model.errors import QuestionError, UndirectedError, require_known, state_index
 from bnspec.model.events import CERTAIN, Event, all_of, conjuncts, variables_of
-from bnspec.model.values import Edge, OrderedSet, State, States
+from bnspec.model.values import Edge, OrderedSet, State, States, undirected
 
 MAX_EXACT_VARIABLES = 32
 MAX_EXACT_CELLS = 2_000
@@ -57,6 +61,9 @@ class _OnDemand(dict[Any, T]):
 class Network(Displayed):
     """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables.
 
+    With `undirected` edges it stands for a class of graphs. `dag` is then only the one along which the tables are
+    written, and says nothing of causes.
+
     A large model holds its tables in floats. `in_fractions` then makes one of them again, for a question that needs
     only a small part of the model. A question that would hold more than `max_cells` at once is refused.
     """
@@ -71,7 +78,9 @@ class Network(Displayed):
         annotations: Annotations | None = None,
         max_cells: int = MAX_FACTOR_CELLS,
         in_fractions: Callable[[str], Table] | None = None,
+        undirected: Iterable[Pair] = (),
     ) -> None:
+        self.undirected: OrderedSet[Pair] = OrderedSet(_alphabetical(*pair) for pair in undirected)
         self.states, self.dag, self.tables, self.annotations = states, dag, tables, annotations or Annotations()
         self.max_cells, self._in_fractions = max_cells, in_fractions
         self._exact_tables = _OnDemand(in_fractions or tables.__getitem__)
@@ -82,7 +91,8 @@ class Network(Displayed):
         return f"<Network of {len(self.states)} variables and {len(self.edges())} edges>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.states, Dag(self.dag.parents), dict(self.tables), self.annotations, self.max_cells)
+        dag, tables = Dag(self.dag.parents), dict(self.tables)
+        return Network, (self.states, dag, tables, self.annotations, self.max_cells, None, tuple(self.undirected))
 
     @cached_property
     def exact(self) -> bool:
@@ -93,8 +103,43 @@ class Network(Displayed):
         """Say whether a question that needs only the tables of `nodes` is computed in fractions."""
         return (self.exact or self._in_fractions is not None) and is_small(nodes, self.states, self.dag)
 
+    @property
+    def directed(self) -> OrderedSet[Pair]:
+        return OrderedSet(edge[:2] for edge in self.edges() if edge.directed)
+
     def edges(self) -> OrderedSet[Edge]:
-        return OrderedSet(self.dag.edges())
+        return self.graph_class.pattern.edges() if self.undirected else OrderedSet(self.dag.edges())
+
+    @cached_property
+    def graph_class(self) -> GraphClass:
+        return GraphClass(self.dag, self.undirected)
+
+    def equivalence_class(self) -> OrderedSet[Edge]:
+        """Return the CPDAG. A pattern with conflicts is that of no DAG, and stands for itself."""
+        return self.edges() if self.undirected and self.graph_class.in_conflict else cpdag(self.dag).edges()
+
+    def is_equivalent_to(self, other: "Network") -> bool:
+        return self.states.keys() == other.states.keys() and self.equivalence_class() == other.equivalence_class()
+
+    @cached_property
+    def one_graph(self) -> "Network":
+        """The member of the class that is `dag`."""
+        if not self.undirected:
+            return self
+        in_fractions = self._in_fractions and self.exact_table
+        return Network(self.states, self.dag, self.tables, self.annotations, self.max_cells, in_fractions)
+
+    def redirected(self, dag: Dag) -> "Network":
+        """Return this distribution in floats, written along another graph of the class."""
+        parents, tables = dict(self.dag.parents), dict(self.tables)
+        for node, its in dag.parents.items():
+            if set(its) != set(parents[node]):
+                joint = Query(self, [*its, node], self._given(CERTAIN)).weights(exact=False)
+                # Parents that never occur together say nothing of their child, which then goes its usual way.
+                overall = joint.reshape(-1, joint.shape[-1]).sum(axis=0)
+                joint = np.where(joint.any(axis=-1, keepdims=True), joint, overall)
+                parents[node], tables[node] = its, joint / joint.sum(axis=-1, keepdims=True)
+        return Network(self.states, Dag(parents), tables, self.annotations, self.max_cells)
 
     def table(self, variable: str, exact: bool = False) -> Array:
         """Return a variable's whole table, even if it was given by a rule. Raises `TooLargeError`."""
@@ -121,6 +166,8 @@ class Network(Displayed):
     def dsep(self, x: str | Iterable[str], y: str | Iterable[str], given: str | Iterable[str] = ()) -> bool:
         """Say whether the graph makes `x` independent of `y`. Each argument is a name or several."""
         zs = given if type(given) is list else _several(given)
+        if self.undirected:
+            return agreed_separation(self.graph_class, _several(x), _several(y), zs)
         # This is asked in tight loops, where each call on the way would cost as much as the answer.
         if type(x) is str and type(y) is str and (ancestry := self.dag.ancestry):
             return ancestry.separated(x, y, zs)
@@ -159,11 +206,16 @@ class Network(Displayed):
         return {variable for variable in circuit.evidence(event, {}).observed if isinstance(variable, str)}
 
     def do(self, settings: Iterable[State]) -> "Network":
-        """Return the network in which these variables are set from outside, so that their parents no longer matter."""
+        """Return the network in which these variables are set from outside, so that their parents no longer matter.
+
+        Raises `UndirectedError` if those parents are not known.
+        """
         certain: dict[str, Table] = {}
         for variable, state in settings:
             is_set = np.arange(len(self.states[variable])) == state_index(self.states, variable, state)
             certain[variable] = is_set.astype(int).astype(object)
+        if self.undirected and (unknown := edges_at(self.graph_class.pattern, certain)):
+            raise UndirectedError(unknown)
         tables = ChainMap(certain, self.tables)  # type: ignore[arg-type]
         in_fractions = self._in_fractions and self.exact_table
         cut = Network(self.states, self.dag.cut(certain), tables, self.annotations, self.max_cells, in_fractions)
@@ -255,6 +307,10 @@ class Network(Displayed):
     def _distribution(self, variable: str, weights: Array) -> dict[str, float]:
         values = weights.tolist()
         return dict(zip(self.states[variable], map(sum(values).__rtruediv__, values), strict=True))
+
+
+def _alphabetical(one: str, other: str) -> Pair:
+    return undirected(one, other)[:2]
 
 
 def _several(names: str | Iterable[str]) -> list[str]:

@@ -10,6 +10,7 @@ from bnspec.data.store import Data
 from bnspec.kernels import Array
 from bnspec.mining.apriori import MAX_CANDIDATES, Candidate, join_and_prune
 from bnspec.mining.counting import MAX_DEPTH
+from bnspec.mining.gaps import gaps_in
 from bnspec.mining.itemsets import frequent_itemsets
 from bnspec.mining.results import Itemsets, Rules
 from bnspec.mining.rules import find_rules
@@ -37,10 +38,11 @@ class Mining(Displayed):
         # Whether an itemset is closed or maximal depends on the supersets that are one item larger.
         self._depth = largest + (options.keep != "all")
         self.tree = frequent_itemsets(data, self.min_count, self._depth, options.limit)
-        self.itemsets = Itemsets(self.tree, self._reported(largest))
+        self.gaps = gaps_in(self.tree)
+        self.itemsets = Itemsets(self.tree, self._reported(largest), self.gaps)
         self._rules = None
         if options.min_confidence is not None:
-            self._rules = Rules(self.tree, find_rules(self.tree, self.itemsets.nodes, options))
+            self._rules = find_rules(self.tree, self.gaps, self.itemsets.nodes, options)
 
     def __repr__(self) -> str:
         rules = f" and {len(self.rules):,} rules" if self.has_rules else ""

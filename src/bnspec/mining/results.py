@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import numpy as np
 
 from bnspec.kernels import Array
+from bnspec.mining.gaps import Gaps
 from bnspec.mining.tree import ItemsetTree
 from bnspec.model.display import Displayed
 from bnspec.model.measures import MEASURES, Cells
@@ -90,6 +91,15 @@ class Columnar(Displayed, Set[T]):
 class Itemsets(Columnar[frozenset[Item]]):
     sortable = ("size", "count", "support")
 
+    def __init__(self, tree: ItemsetTree, nodes: Array, gaps: Gaps | None) -> None:
+        super().__init__(tree, nodes)
+        self._gaps = gaps
+
+    def rows(self) -> Array:
+        """Count, for each itemset, the rows that have all its variables."""
+        total = np.broadcast_to(len(self.tree.data), len(self))
+        return total - self._gaps.left_out(self.nodes) if self._gaps else total
+
     def __iter__(self) -> Iterator[frozenset[Item]]:
         return self.tree.itemsets(self.nodes)
 
@@ -100,7 +110,7 @@ class Itemsets(Columnar[frozenset[Item]]):
     def columns(self, names: Sequence[str]) -> dict[str, Array]:
         def column(name: str) -> Array:
             values = (self.tree.size if name == "size" else self.tree.count).take(self.nodes)
-            return values / len(self.tree.data) if name == "support" else values.astype(np.int64)
+            return values / self.rows() if name == "support" else values.astype(np.int64)
 
         return {name: column(name) for name in names}
 
@@ -112,9 +122,17 @@ class Itemsets(Columnar[frozenset[Item]]):
 
 
 class Rules(Columnar[Rule]):
-    """Each row holds the nodes of the whole itemset, the antecedent and the consequent."""
+    """Each row holds the nodes of the whole itemset, the antecedent and the consequent.
+
+    Where values are missing, `recounted` has three counts for each rule: the rows that have all its variables, and
+    those of them that hold its antecedent, and its consequent.
+    """
 
     sortable = ("count", *MEASURES)
+
+    def __init__(self, tree: ItemsetTree, nodes: Array, recounted: Array | None = None) -> None:
+        super().__init__(tree, nodes)
+        self.recounted = recounted
 
     def __iter__(self) -> Iterator[Rule]:
         return map(Rule, self.tree.itemsets(self.nodes[:, 1]), self.tree.itemsets(self.nodes[:, 2]))
@@ -125,9 +143,19 @@ class Rules(Columnar[Rule]):
         antecedent, consequent = map(self.tree.find, member)
         return bool(((self.nodes[:, 1] == antecedent) & (self.nodes[:, 2] == consequent)).any())
 
+    def take(self, rows: Array | slice) -> Self:
+        part = super().take(rows)
+        part.recounted = None if self.recounted is None else self.recounted[rows]
+        return part
+
     def cells(self, kind: type = np.int64) -> Cells:
-        both, antecedent, consequent = (self.tree.count.take(nodes).astype(kind) for nodes in self.nodes.T[:3])
-        return Cells(both, antecedent - both, consequent - both, len(self.tree.data) - antecedent - consequent + both)
+        both: Array = self.tree.count.take(self.nodes[:, 0]).astype(kind)
+        if self.recounted is None:
+            rows = len(self.tree.data)
+            antecedent, consequent = (self.tree.count.take(nodes).astype(kind) for nodes in self.nodes.T[1:3])
+        else:
+            rows, antecedent, consequent = self.recounted.T.astype(kind)
+        return Cells(both, antecedent - both, consequent - both, rows - antecedent - consequent + both)
 
     def columns(self, names: Sequence[str]) -> dict[str, Array]:
         found = {name: np.empty(len(self), np.int64 if name == "count" else float) for name in names}

@@ -52,11 +52,15 @@ class ItemsetTree:
 
     def item_numbers(self, nodes: Array) -> Ragged:
         """Return the items of each node, in alphabetical order."""
+        return self._listed(nodes, self.by_rank)
+
+    def ranks(self, nodes: Array) -> Ragged:
+        return self._listed(nodes, np.arange(len(self.by_rank)))
+
+    def _listed(self, nodes: Array, numbers: Array) -> Ragged:
         lengths = self.size[nodes]
         listed = Ragged.of_lengths(lengths, np.empty(int(lengths.sum(dtype=np.int64)), np.uint32))
-        walks.list_items.sized(len(listed.values))(
-            self.parent, self.rank, self.by_rank, nodes.astype(np.int32), *listed
-        )
+        walks.list_items.sized(len(listed.values))(self.parent, self.rank, numbers, nodes.astype(np.int32), *listed)
         return listed
 
     def itemsets(self, nodes: Array) -> Iterator[OrderedSet[Item]]:

@@ -65,6 +65,7 @@ def split(
     first: Array,
     last: Array,
     itemsets: Array,
+    left_out: Array,
     may_lead: Array,
     may_follow: Array,
     max_consequent: Int,
@@ -76,14 +77,15 @@ def split(
     """Write rules to `out` as (itemset, antecedent, consequent). Returns how many itemsets and rules were done.
 
     Items move to the consequent one at a time. Each move can only lower the confidence, so a move that
-    fails is never built on (Agrawal and Srikant 1994).
+    fails is never built on (Agrawal and Srikant 1994). Where an itemset has rows `left_out` for a missing value,
+    a rule is written if it would pass with all of those taken from its antecedent.
     """
     ranks, nodes = np.empty(_DEPTH, np.int64), np.empty(_DEPTH, np.int64)
     places, stayed, moved = np.empty(_DEPTH, np.int64), np.empty(_DEPTH, np.int64), np.empty(_DEPTH, np.int64)
     used = 0
     for done in range(len(itemsets)):
         node, before = itemsets[done], used
-        length, both = np.int64(size[node]), np.int64(count[node])
+        length, both, doubtful = np.int64(size[node]), np.int64(count[node]), left_out[done]
         _path(parent, rank, node, length, nodes, ranks)
         must_move = -1
         for place in range(length):
@@ -103,7 +105,7 @@ def split(
             antecedent = prefix
             for later in range(place + 1, length):
                 antecedent = child(first, last, rank, antecedent, ranks[later])
-            if both * denominator < numerator * np.int64(count[antecedent]):
+            if both * denominator < numerator * (np.int64(count[antecedent]) - doubtful):
                 continue
             consequent = child(first, last, rank, moved[depth], item)
             if place >= must_move and float(both) * count[0] >= least_lift * count[antecedent] * count[consequent]:

@@ -1,11 +1,11 @@
 """Why an algorithm can refuse a question. The compiler turns each into a located diagnostic."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 from bnspec.model.events import Event
-from bnspec.model.notation import show_event
-from bnspec.model.values import States
+from bnspec.model.notation import show, show_event
+from bnspec.model.values import States, undirected
 
 
 class QuestionError(ValueError):
@@ -77,6 +77,15 @@ class ContradictionError(QuestionError):
     def __init__(self, cycle: Sequence[str], option: str) -> None:
         super().__init__(f"the declared knowledge is circular: {' -> '.join([*cycle, cycle[0]])}")
         self.cycle, self.option = cycle, option
+
+
+class UndirectedError(QuestionError):
+    """An answer depends on which way some `edges` run. `examples` are two of its values, each with its arrows."""
+
+    def __init__(self, edges: Iterable[tuple[str, str]], examples: Sequence[tuple[str, str]] = ()) -> None:
+        self.edges, self.examples = [undirected(*edge) for edge in edges], examples
+        named = ", ".join(map(show, self.edges))
+        super().__init__(f"this depends on the direction of {named}; direct them with `order` or `required`")
 
 
 def require_known(known: Collection[str], *names: str) -> None:

@@ -20,6 +20,14 @@ class ConflictError(ValueError):
         self.option, self.problem, self.hint = option, problem, hint
 
 
+class IdleOptionError(ValueError):
+    """An option that the others leave with nothing to do."""
+
+    def __init__(self, option: str, reason: str) -> None:
+        super().__init__(reason)
+        self.option, self.reason = option, reason
+
+
 class Options(BaseModel):
     """A field's description says what it takes, and becomes the hint of its error."""
 

@@ -85,8 +85,9 @@ def columnar_table(found: Columnar[Any], view: View) -> Table:
     top = ranked(found, view.bulk_rows, view.sort)
     if isinstance(top, Rules):
         return _rule_table(top, view)._replace(total=len(found), bulk=True)
-    counts, total = top.column("count").tolist(), len(found.tree.data)
-    rows = [(Items(list(items)), count, Share(ratio(count, total))) for items, count in zip(top, counts, strict=True)]
+    assert isinstance(top, Itemsets)
+    counted = zip(top, top.column("count").tolist(), top.rows().tolist(), strict=True)
+    rows = [(Items(list(items)), count, Share(ratio(count, total))) for items, count, total in counted]
     return Table(("itemset", "count", "support"), rows, len(found), bulk=True)
 
 

@@ -19,8 +19,8 @@ _PAIR = (Takes.NODES, Takes.NODES)
 @function("dsep(X, Y | Z)", GRAPHS, *_PAIR, returns=Kind.TRUTH, given=Takes.NODE_LIST)
 def dsep(request: Request, xs: Sequence[str], ys: Sequence[str]) -> Result:
     """Whether Z blocks every path between X and Y. Either may be a set."""
-    dag, given = request.subject.dag, request.given.variables
-    witness = open_path(dag, xs, ys, given)
+    network, dag, given = request.subject, request.subject.dag, request.given.variables
+    witness = None if network.dsep(xs, ys, given) else open_path(dag, xs, ys, given)
 
     def explain(view: View) -> list[Block]:
         paths, complete = list_paths(dag, xs, ys, given, view.rows)
@@ -30,9 +30,13 @@ def dsep(request: Request, xs: Sequence[str], ys: Sequence[str]) -> Result:
             (path.trail, Sentence("open" if path.is_open else "blocked"), _remarks(path.junctions)) for path in paths
         ]
         cut = [] if complete else [Sentence("paths_cut", count=len(paths))]
-        return [Sentence("connected" if witness else "separated"), Table(("path", "status", "why"), rows), *cut]
+        blocks: list[Block] = [Sentence("connected" if witness else "separated")]
+        if network.undirected:
+            blocks.append(Sentence("one_of_the_class"))
+        return [*blocks, Table(("path", "status", "why"), rows), *cut]
 
-    return Result(witness is None, explain, ("an open path", dag.trail(witness)) if witness else None)
+    found = "an open path, in one graph of the class," if network.undirected else "an open path"
+    return Result(witness is None, explain, (found, dag.trail(witness)) if witness else None)
 
 
 def _remarks(junctions: Sequence[Junction]) -> Joined:
@@ -96,15 +100,17 @@ def independent_by_test(request: Request, xs: Sequence[str], ys: Sequence[str]) 
 
 @function("consistent(data, test: g, alpha: 0.01)", GRAPHS, Takes.DATA, returns=Kind.TRUTH, options=_test_options)
 def consistent(request: Request, data: Any) -> Result:
-    """Whether the data bears out the graph's Markov condition, with Holm's correction over all its tests."""
+    """Whether the data bears out the graph's Markov condition, pair by pair and jointly, with Holm's correction."""
     from bnspec.structure.consistency import markov_tests
 
     alpha = request.options.alpha
-    tested, untested = markov_tests(request.subject.dag, data, request.options.test, float(alpha))
-    failed = [test for test in tested if test.adjusted_p < alpha]
+    found = markov_tests(request.subject.dag, data, request.options.test, float(alpha))
+    pairs, groups, failures, failed, untested = found
 
     def explain(view: View) -> list[Block]:
-        blocks: list[Block] = [Sentence("markov_tests", count=len(tested), failed=len(failed), alpha=alpha)]
+        blocks: list[Block] = [Sentence("markov_tests", count=pairs + groups, failed=failures, alpha=alpha)]
+        if groups:
+            blocks.append(Sentence("markov_joint", count=groups))
         if untested:
             blocks.append(Sentence("markov_untested", count=len(untested), example=untested[0]))
         rows = [

@@ -1,32 +1,68 @@
 """Probabilities and rule measures, on a network or on data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from bnspec.data.counting import joint_counts
+from bnspec.graphs.agreement import agreed
+from bnspec.graphs.dag import Dag
+from bnspec.graphs.graph_class import edges_at
+from bnspec.graphs.pdag import Pair, Pdag
 from bnspec.inference.factors import Array
 from bnspec.inference.network import Network
-from bnspec.model.answers import Block, Sentence
+from bnspec.model.answers import Sentence
 from bnspec.model.errors import ImpossibleEvidenceError, MismatchError
 from bnspec.model.events import Event, all_of, variables_of
 from bnspec.model.measures import Cells, measure
 from bnspec.model.values import Item, Number, OrderedSet, item_of, ratio
 from bnspec.questions.signature import PROBABILITIES, Conditions, Kind, Request, Result, Subject, Takes, function
 
+T = TypeVar("T")
 _NETWORK = (Subject.NETWORK,)
+_NOTHING = Conditions()
 _LEAST_FLOAT = 1e-290
 
 
-def joint(request: Request, targets: Sequence[str | Event]) -> tuple[Array, list[Block]]:
-    """Return probabilities on a network and counts on data, with a note on any rows that were left out."""
-    if isinstance(request.subject, Network):
-        network = _intervened(request)
-        table = network.joint(targets, request.given.event, request.order)
-        _refuse_underflow(network, table, targets, request.given.event)
-        return table, []
-    table, left_out = joint_counts(request.subject, targets, request.given.event)
-    return table, [Sentence("left_out_missing", count=left_out)] if left_out else []
+def _from_joint(request: Request, targets: Sequence[str | Event], value_of: Callable[[Array], object]) -> Result:
+    """Work a value out from probabilities on a network, or from counts on data."""
+    given = request.given.event
+    if not isinstance(request.subject, Network):
+        table, left_out = joint_counts(request.subject, targets, given)
+        return Result(value_of(table), lambda _: [Sentence("left_out_missing", count=left_out)] if left_out else [])
+
+    def answer(network: Network) -> object:
+        table = network.joint(targets, given, request.order)
+        _refuse_underflow(network, table, targets, given)
+        return value_of(table)
+
+    names = [name for target in targets for name in ([target] if isinstance(target, str) else variables_of(target))]
+    return Result(_intervening(request.subject, request.given, names, answer))
+
+
+def _intervening(network: Network, given: Conditions, about: Iterable[str], answer: Callable[[Network], T]) -> T:
+    """Answer a question `about` some variables, after any `do`, as every graph of the network's class does."""
+    if not given.do:
+        return answer(network)
+    if not network.undirected:
+        return answer(network.do(given.do))
+    graphs, causes = network.graph_class, {variable for variable, _ in given.do}
+    mentioned = [*about, *variables_of(given.event)]
+
+    def undecided(pattern: Pdag) -> list[Pair]:
+        # Of the graph, an intervention needs only the parents of what it sets.
+        return edges_at(pattern, causes) + graphs.conflicts_above(pattern, mentioned, cut=causes)
+
+    def in_member(dag: Dag) -> T | None:
+        if dag is network.dag:
+            return answer(network.one_graph.do(given.do))
+        try:
+            return answer(network.redirected(dag).do(given.do))
+        except ImpossibleEvidenceError:
+            return None
+
+    return cast("T", agreed(graphs, undecided, in_member))
 
 
 def _refuse_underflow(network: Network, table: Array, targets: Sequence[str | Event], given: Event) -> None:
@@ -42,49 +78,52 @@ def _refuse_underflow(network: Network, table: Array, targets: Sequence[str | Ev
             )
 
 
-def _intervened(request: Request) -> Network:
-    network: Network = request.subject
-    return network.do(request.given.do) if request.given.do else network
-
-
 def _shares(table: Array) -> list[Number | None]:
     weights = table.tolist()
     total = sum(weights)
     return [ratio(weight, total) for weight in weights]
 
 
+def _distribution(states: Sequence[str], table: Array) -> dict[str, Number | None]:
+    return dict(zip(states, _shares(table), strict=True))
+
+
 @function("P(events | events)", PROBABILITIES, Takes.TARGET, returns=None, given=Takes.CONDITIONS)
 def probability(request: Request, target: str | Event) -> Result:
     """The probability of the events, or the distribution of a variable that is not true/false.
     On a network, `do(events)` may stand among the conditions."""
-    table, notes = joint(request, [target])
-    shares = _shares(table)
-    value = dict(zip(request.subject.states[target], shares, strict=True)) if isinstance(target, str) else shares[0]
-    return Result(value, lambda _: notes)
+    if isinstance(target, str):
+        return _from_joint(request, [target], partial(_distribution, request.subject.states[target]))
+    return _from_joint(request, [target], lambda table: _shares(table)[0])
 
 
 @function("marginals(evidence)", _NETWORK, Takes.CONDITIONS, returns=Kind.DISTRIBUTION, optional=True)
-def marginals(request: Request, evidence: Conditions | None = None) -> dict[str, Any]:
+def marginals(request: Request, evidence: Conditions = _NOTHING) -> dict[str, Any]:
     """The distribution of every variable."""
-    request = request._replace(given=evidence or Conditions())
-    found = _intervened(request).distributions(request.given.event)
-    return {name: dict(zip(request.subject.states[name], _shares(table), strict=True)) for name, table in found.items()}
+
+    def answer(network: Network) -> dict[str, Any]:
+        found = network.distributions(evidence.event)
+        return {name: _distribution(network.states[name], table) for name, table in found.items()}
+
+    return _intervening(request.subject, evidence, request.subject.states, answer)
 
 
 @function("mpe(evidence)", _NETWORK, Takes.CONDITIONS, returns=Kind.SET, optional=True)
-def most_probable_explanation(request: Request, evidence: Conditions | None = None) -> OrderedSet[Item]:
+def most_probable_explanation(request: Request, evidence: Conditions = _NOTHING) -> OrderedSet[Item]:
     """The likeliest joint state of all the variables that the evidence leaves open."""
-    request = request._replace(given=evidence or Conditions())
-    network = _intervened(request)
-    settled = network.settled_by(request.given.event) | {variable for variable, _ in request.given.do}
-    best = network.most_probable(network.states.keys() - settled, request.given.event)
-    return OrderedSet(item_of(*state) for state in best)
+    network = request.subject
+    settled = network.settled_by(evidence.event) | {variable for variable, _ in evidence.do}
+    return maximum_a_posteriori(request._replace(given=evidence), network.states.keys() - settled)
 
 
 @function("map(variables | evidence)", _NETWORK, Takes.NODE_LIST, returns=Kind.SET, given=Takes.CONDITIONS)
-def maximum_a_posteriori(request: Request, variables: Sequence[str]) -> OrderedSet[Item]:
+def maximum_a_posteriori(request: Request, variables: Collection[str]) -> OrderedSet[Item]:
     """The likeliest joint state of these variables, with the others summed out."""
-    return OrderedSet(item_of(*state) for state in _intervened(request).most_probable(variables, request.given.event))
+
+    def answer(network: Network) -> OrderedSet[Item]:
+        return OrderedSet(item_of(*state) for state in network.most_probable(variables, request.given.event))
+
+    return _intervening(request.subject, request.given, variables, answer)
 
 
 @function("support(items | events)", PROBABILITIES, Takes.EVENT, returns=Kind.NUMBER, given=Takes.CONDITIONS)
@@ -96,14 +135,12 @@ def support(request: Request, event: Event) -> Result:
 @function("count(items | events)", (Subject.DATA,), Takes.EVENT, returns=Kind.NUMBER, given=Takes.CONDITIONS)
 def count(request: Request, event: Event) -> Result:
     """The number of rows that hold all the items."""
-    table, notes = joint(request, [event])
-    return Result(int(table[0]), lambda _: notes)
+    return _from_joint(request, [event], lambda table: int(table[0]))
 
 
 def _declare_measure(name: str, meaning: str) -> None:
     def evaluate(request: Request, rule: tuple[Event, Event]) -> Result:
-        table, notes = joint(request, rule)
-        return Result(measure(name, Cells(*table.ravel().tolist())), lambda _: notes)
+        return _from_joint(request, rule, lambda table: measure(name, Cells(*table.ravel().tolist())))
 
     evaluate.__doc__ = meaning
     usage = f"{name}(A => B | events)"

@@ -80,6 +80,8 @@ def mining_section(name: str, source: str | None, mining: "Mining", view: View, 
                 key, count=len(mining.rules), confidence=Threshold(options.min_confidence or 0), lift=options.min_lift
             )
         )
+    if mining.gaps:
+        blocks.append(Sentence("mined_with_gaps", names=Items(mining.gaps.variables, most=8)))
     shown = mining.rules if mining.has_rules and len(mining.rules) else itemsets
     if preview and len(shown):
         blocks += columnar_blocks(shown, view if view.interactive else _PREVIEW)
@@ -158,6 +160,9 @@ def fit_section(source: str, network: "FittedNetwork") -> Section:
     ]
     if lacking := [name for name, count in left_out.items() if count]:
         blocks.append(Sentence("fit_left_out", names=Items(lacking, most=8), count=max(left_out.values())))
+    if network.undirected:
+        edges = [edge for edge in network.edges() if not edge.directed]
+        blocks.append(Sentence("fit_undirected", edges=Joined(edges, 8), count=len(edges)))
     if unseen := network.unseen_count:
         rows = [
             (Items([variable]), Items([item_of(*state) for state in given]))

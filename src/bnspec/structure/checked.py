@@ -32,7 +32,7 @@ class CheckedRules(Rules):
     def __init__(self, rules: Rules, findings: Sequence[Finding]) -> None:
         """`findings` holds each frequent pair in both directions."""
         self.findings = sorted(findings, key=weakness)
-        super().__init__(rules.tree, np.column_stack([rules.nodes, self._weakest_pairs(rules)]))
+        super().__init__(rules.tree, np.column_stack([rules.nodes, self._weakest_pairs(rules)]), rules.recounted)
 
     def _weakest_pairs(self, rules: Rules) -> Array:
         numbers = rules.tree.data.item_numbers

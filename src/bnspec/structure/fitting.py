@@ -70,7 +70,9 @@ class FittedNetwork(Network):
             self._fill_unseen_rows(states)
         exact = is_small(states, states, dag) and all(table.dtype == object for table in kept.values())
         tables = {**kept, **{name: found.table(self.prior, exact) for name, found in self._estimates.items()}}
-        super().__init__(states, dag, tables, graph.annotations, graph.max_cells, self._in_fractions_of)
+        super().__init__(
+            states, dag, tables, graph.annotations, graph.max_cells, self._in_fractions_of, graph.undirected
+        )
 
     @property
     def unseen_count(self) -> int:

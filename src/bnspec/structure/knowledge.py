@@ -1,7 +1,6 @@
 """What the user knows about causes before seeing the data."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 from itertools import pairwise, product
 
 from bnspec.graphs.pdag import Pair
@@ -36,13 +35,15 @@ class Knowledge:
         for position, cycle in cycles(self.precedence):
             option = [name for name, pairs in declared.items() for _ in pairs][position]
             raise ContradictionError([node for node in cycle if node != BARRIER], option)
-        later: dict[str, list[str]] = {}
+        self._next: dict[str, list[str]] = {}
         for first, second in self.precedence:
-            later.setdefault(first, []).append(second)
-        self._after = cache(lambda node: reachable(later.get(node, ()), lambda other: later.get(other, ())))
+            self._next.setdefault(first, []).append(second)
+        self._after: dict[str, set[str]] = {}
 
     def precedes(self, first: str, second: str) -> bool:
-        return second in self._after(first)
+        if first not in self._after:
+            self._after[first] = reachable(self._next.get(first, ()), lambda node: self._next.get(node, ()))
+        return second in self._after[first]
 
     def allows(self, cause: str, effect: str) -> bool:
         return (cause, effect) not in self.forbidden and not self.precedes(effect, cause)

@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bnspec.data.bootstrap import resamples
 from bnspec.data.store import Data
-from bnspec.graphs.dag import Dag
 from bnspec.graphs.pdag import Pair
 from bnspec.inference.network import Network
 from bnspec.kernels import Array
 from bnspec.model.errors import MismatchError, TooLargeError, require_known
 from bnspec.model.progress import working
-from bnspec.model.values import Edge, OrderedSet, alphabetical, undirected
+from bnspec.model.values import Edge, States, alphabetical, undirected
 from bnspec.structure.boss import SCREEN_ALPHA, Search, boss
 from bnspec.structure.knowledge import Knowledge
 from bnspec.structure.oracles import DataOracle
-from bnspec.structure.orientation import Pattern, causal_order, orient
+from bnspec.structure.orientation import Pattern, orient
 from bnspec.structure.pc import pc
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class _Found(NamedTuple):
 
 
 class LearntGraph(Network):
-    """An equivalence class. As a network it is one graph of the class, which is all that d-separation needs.
+    """An equivalence class, with how it was found.
 
     `stability` gives each edge the share of resamples that found it: with the same arrow, if it has one.
     """
@@ -48,31 +47,28 @@ class LearntGraph(Network):
     is_learnt = True
 
     def __init__(self, data: Data, method: str, found: _Found, knowledge: Knowledge) -> None:
-        self.data, self.method, self.knowledge = data, method, knowledge
-        self.pattern, self.association, self.narrowed = found
-        self.stability: dict[Edge, float] = {}
-        graph = self.pattern.graph
-        self.order = {name: place for place, name in enumerate(causal_order(graph, knowledge))}
-        parents = {
-            node: sorted((other for other in near if self.order[other] < self.order[node]), key=alphabetical)
-            for node, near in graph.neighbours.items()
-        }
-        super().__init__({name: data.states[name] for name in parents}, Dag(parents), {})
+        self.data = data
+        self._describe({name: data.states[name] for name in found.pattern.graph.position}, method, found, knowledge, {})
 
     def __repr__(self) -> str:
         return f"<LearntGraph with {len(self.directed)} directed and {len(self.undirected)} undirected edges>"
 
-    @property
-    def directed(self) -> OrderedSet[Pair]:
-        return self.pattern.graph.directed
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has all but the rows that it was learnt from."""
+        found = _Found(self.pattern, self.association, self.narrowed)
+        return object.__new__, (LearntGraph,), (self.states, self.method, found, self.knowledge, self.stability)
 
-    @property
-    def undirected(self) -> OrderedSet[Pair]:
-        """Each pair is in alphabetical order."""
-        return self.pattern.graph.undirected
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._describe(*state)
 
-    def edges(self) -> OrderedSet[Edge]:
-        return self.pattern.graph.edges()
+    def _describe(
+        self, states: States, method: str, found: _Found, knowledge: Knowledge, stability: dict[Edge, float]
+    ) -> None:
+        self.method, self.knowledge, self.stability = method, knowledge, stability
+        self.pattern, self.association, self.narrowed = found
+        graph = self.pattern.graph
+        self.order = {name: place for place, name in enumerate(graph.order(knowledge.precedence))}
+        super().__init__(states, graph.directed_along(self.order), {}, undirected=graph.undirected)
 
     def is_unstable(self, edge: Edge) -> bool:
         return self.stability.get(edge, 1) < STABLE
@@ -107,7 +103,7 @@ def learn(data: Data, options: "LearnOptions", among: Collection[str] | None = N
 def given_graph(data: Data, among: Collection[str], options: "LearnOptions", drawn: Network) -> LearntGraph:
     """Take the user's graph in place of a learnt one. Variables that it leaves out have no edges."""
     is_learnt = drawn.is_learnt
-    arrows = [] if is_learnt else [edge[:2] for edge in drawn.dag.edges()]
+    arrows = [] if is_learnt else list(drawn.directed)
     require_known(data.states, *drawn.states)
     for tail, head in arrows:
         if (tail, head) in options.forbidden:

@@ -5,7 +5,18 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
-from bnspec.model.options import Arrows, ConflictError, Exact, Flag, Names, Options, Tiers, Whole, option
+from bnspec.model.options import (
+    Arrows,
+    ConflictError,
+    Exact,
+    Flag,
+    IdleOptionError,
+    Names,
+    Options,
+    Tiers,
+    Whole,
+    option,
+)
 
 _LEVEL = "a probability between 0 and 1, such as `0.05`"
 _ARROWS = "arrows, such as `Bread -> Butter, Tea -> Milk`"
@@ -34,6 +45,11 @@ class LearnOptions(Options):
     def _agree(self) -> Self:
         if self.method == "pc" and "score" in self.model_fields_set:
             raise ConflictError("score", "`method: pc` uses tests, and no score", "remove `score`, or `method`")
+        if self.method == "pc" and not self.stability and "seed" in self.model_fields_set:
+            raise IdleOptionError("seed", "`method: pc` draws nothing, unless it is given `stability`")
+        # In a filter, naming a variable also brings it into the graph.
+        if len(self.order) == 1 and not isinstance(self, FilterOptions):
+            raise IdleOptionError("order", "it has one place, so nothing comes before anything else")
         for tail, head in self.required:
             if (tail, head) in self.forbidden:
                 raise ConflictError("forbidden", f"`{tail} -> {head}` is both required and forbidden", "keep one")
@@ -56,6 +72,8 @@ class FilterOptions(LearnOptions):
                 raise ConflictError(
                     name, f"`graph` and `{name}` are both given", "a given graph is not learnt: keep one"
                 )
+        if self.graph is not None and "seed" in self.model_fields_set:
+            raise IdleOptionError("seed", "a given graph is not learnt, so nothing is drawn")
         return self
 
 

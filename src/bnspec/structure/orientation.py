@@ -1,12 +1,11 @@
-"""From a skeleton to a CPDAG, and from a CPDAG to one order of its variables."""
+"""From a skeleton to a CPDAG."""
 
 from collections.abc import Callable, Iterable, Sequence
-from heapq import heappop, heappush
 from typing import NamedTuple
 
 from bnspec.graphs.pdag import Pair, Pdag
 from bnspec.graphs.search import strong_components
-from bnspec.structure.knowledge import BARRIER, Knowledge
+from bnspec.structure.knowledge import Knowledge
 
 
 class Pattern(NamedTuple):
@@ -69,39 +68,3 @@ def _break_cycles(pattern: Pattern, knowledge: Knowledge) -> None:
             pattern.graph.loosen(tail, head)
             del pattern.reasons[tail, head]
             pattern.conflicts.add(frozenset((tail, head)))
-
-
-def causal_order(graph: Pdag, knowledge: Knowledge) -> list[str]:
-    """Order the variables so that arrows run forward and, where possible, no new collider appears.
-
-    Sinks are taken off one by one (Dor and Tarsi 1992), with ties broken by position. Where real data
-    leaves no harmless sink, the one with the fewest neighbours goes, which keeps parent sets small.
-    """
-    remaining = {node: set(others) for node, others in graph.neighbours.items()} | {BARRIER: set[str]()}
-    earlier: dict[str, set[str]] = {node: set() for node in remaining}
-    waiting = dict.fromkeys(remaining, 0)
-    for first, second in {*graph.directed, *knowledge.precedence}:
-        earlier[second].add(first)
-        waiting[first] += 1
-
-    def priority(node: str) -> tuple[int, int, str]:
-        near = remaining[node]
-        harmless = all(len(near - remaining[other]) == 1 for other in near if other in graph.loose[node])
-        return 0 if harmless else len(near), -graph.position.get(node, len(remaining)), node
-
-    heap = sorted(priority(node) for node in remaining if not waiting[node])
-    order = []
-    while heap:
-        node = heappop(heap)[2]
-        if node not in remaining:
-            continue
-        order.append(node)
-        near = remaining.pop(node)
-        for other in near:
-            remaining[other].remove(node)
-        for other in earlier[node]:
-            waiting[other] -= 1
-        for other in near | earlier[node]:
-            if not waiting[other]:
-                heappush(heap, priority(other))
-    return [node for node in reversed(order) if node != BARRIER]

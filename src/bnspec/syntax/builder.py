@@ -66,10 +66,17 @@ class Builder(Transformer[Token, Any]):
     def range(self, low: Expression, high: Expression) -> tree.Range:
         return tree.Range(low, high, low.span.to(high.span))
 
-    def link(self, *tiers: tuple[Name, ...]) -> tree.Link:
-        return tree.Link(tiers)
+    def link(self, first: tuple[Name, ...], *hops: tuple[bool, tuple[Name, ...]]) -> tree.Link:
+        undirected = frozenset(index for index, (is_directed, _) in enumerate(hops) if not is_directed)
+        return tree.Link((first, *(names for _, names in hops)), undirected)
 
     edge = link
+
+    def arrow_to(self, names: tuple[Name, ...]) -> tuple[bool, tuple[Name, ...]]:
+        return True, names
+
+    def line_to(self, names: tuple[Name, ...]) -> tuple[bool, tuple[Name, ...]]:
+        return False, names
 
     def graph(self, name: Name, links: Token) -> tree.Graph:
         return tree.Graph(name, links.value)

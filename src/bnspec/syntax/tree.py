@@ -160,9 +160,13 @@ class Var(NamedTuple):
 
 
 class Link(NamedTuple):
-    """`A, B -> C -> D`: an edge from each name of a tier to each name of the next."""
+    """`A, B -> C -> D`: an edge from each name of a tier to each name of the next.
+
+    `undirected` has the number of each tier that `--` follows.
+    """
 
     tiers: tuple[tuple[Name, ...], ...]
+    undirected: frozenset[int] = frozenset()
 
 
 class Graph(NamedTuple):

@@ -5,6 +5,7 @@ from itertools import count
 from math import comb
 from typing import TYPE_CHECKING
 
+from bnspec.data.counting import tally
 from bnspec.mining.apriori import Candidate, Itemset
 from bnspec.model.answers import (
     Block,
@@ -22,7 +23,7 @@ from bnspec.model.answers import (
 )
 from bnspec.model.errors import TooLargeError
 from bnspec.model.formulas import MINUS, Power, Series
-from bnspec.model.values import OrderedSet, ratio
+from bnspec.model.values import OrderedSet, ratio, state_of
 from bnspec.questions.signature import Asked, Subject
 from bnspec.working.baskets import Group, groups_of
 from bnspec.working.registry import works
@@ -52,6 +53,11 @@ def selection(mining: "Mining") -> Iterator[Block]:
     yield from [Sentence("keep_min_size", size=options.min_size)] * (options.min_size > 1)
 
 
+def gaps(mining: "Mining") -> Iterator[Block]:
+    if mining.gaps:
+        yield Sentence("mined_with_gaps", names=Items(mining.gaps.variables, most=8))
+
+
 def itemset(mining: "Mining", numbers: Sequence[int]) -> object:
     return OrderedSet(mining.data.items[number] for number in sorted(numbers))
 
@@ -60,6 +66,7 @@ def apriori(mining: "Mining", only: int | None = None) -> Iterator[Block]:
     """Work through every level, or `only` one."""
     data, options = mining.data, mining.options
     yield threshold(mining)
+    yield from gaps(mining)
     groups = groups_of(data) if len(data.items) <= _MOST_ITEMS else None
     if groups is None or len(mining.tree) > _MOST_IN_ALL:
         yield from _outline(mining)
@@ -143,7 +150,9 @@ def _counts(mining: "Mining", groups: Sequence[Group], candidates: Sequence[Item
         total = sum(group.times for group in holding)
         baskets = Text(", ".join(group.label for group in holding) or "–")
         verdict = Sentence("yes" if total >= mining.min_count else "no")
-        rows.append([itemset(mining, items), baskets, total, Share(ratio(total, len(mining.data))), verdict])
+        variables = [state_of(mining.data.items[number]).variable for number in items]
+        known = len(mining.data) - tally(mining.data, variables).left_out
+        rows.append([itemset(mining, items), baskets, total, Share(ratio(total, known)), verdict])
     marked = [index for index, row in enumerate(rows) if row[-1] == Sentence("yes")]
     yield Table(["candidate", "baskets", "count", "support", "frequent"], rows, marked=marked)
     if len(candidates) > _MOST_CANDIDATES:

@@ -25,5 +25,5 @@ def network_figure(network: Network, caption: Sentence | None = None, near: Iter
         caption = Sentence(
             "figure_part", caption=caption or Sentence("figure_graph"), count=len(part), total=len(network.states)
         )
-    edges = (edge for edge in network.dag.edges() if edge.tail in nodes and edge.head in nodes)
+    edges = (edge for edge in network.edges() if edge.tail in nodes and edge.head in nodes)
     return figure(nodes, edges, caption, hidden=network.annotations.hidden, **styles)

@@ -12,7 +12,8 @@ from bnspec.model.errors import TooLargeError
 from bnspec.model.events import CERTAIN, Is, conjuncts
 from bnspec.model.values import TRUE, Edge, Number, is_boolean
 from bnspec.questions.signature import Asked, Subject
-from bnspec.working.figures import figure, network_figure
+from bnspec.working.apriori import gaps
+from bnspec.working.figures import network_figure
 from bnspec.working.problem import chance
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ _NAMED = ("factorization", "parameters", "independencies", "edges", "colliders",
 
 def graph(network: Network, name: str | None = None) -> Iterator[Block]:
     caption = Sentence("figure_named", name=Text(name)) if name else None
-    yield figure(network.states, network.edges(), caption) if network.is_learnt else network_figure(network, caption)
+    yield network_figure(network, caption)
     descriptions, hidden = network.annotations.descriptions, network.annotations.hidden
     if descriptions:
         yield Sentence("legend", entries=Joined([Text(f"{node}: {text}") for node, text in descriptions.items()], 200))
@@ -110,6 +111,7 @@ def mining_settings(mining: "Mining") -> Iterator[Block]:
             yield Sentence(f"given_{name}", value=Items(value) if isinstance(value, tuple) else value)
     if options.keep != "all":
         yield Sentence(f"keep_{options.keep}")
+    yield from gaps(mining)
 
 
 def filter_settings(filtering: "Filtering") -> Iterator[Block]:

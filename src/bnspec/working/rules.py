@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
+from bnspec.data.counting import joint_counts
 from bnspec.model.answers import Block, Heading, Sentence, Share, Table, Text, Threshold, View, Worked
 from bnspec.model.events import CERTAIN, having
 from bnspec.model.formulas import Ratio
@@ -12,7 +13,7 @@ from bnspec.model.measures import MEASURES, Cells
 from bnspec.model.values import Item, OrderedSet, Rule
 from bnspec.questions.display import ranked
 from bnspec.questions.signature import Asked, Subject
-from bnspec.working.apriori import selection
+from bnspec.working.apriori import gaps, selection
 from bnspec.working.measures import worked_measure
 from bnspec.working.registry import works
 
@@ -33,6 +34,7 @@ def rules(mining: "Mining") -> Iterator[Block]:
     chosen = mining.itemsets.take((sizes > 1) & (sizes <= _MOST_ITEMS))
     yield from selection(mining)
     yield Sentence("splits", confidence=Threshold(mining.options.min_confidence or 0))
+    yield from gaps(mining)
     rows = (
         [row for itemset in ranked(chosen, _MOST_ITEMSETS, None) for row in _rows(mining, itemset)]
         if len(chosen)
@@ -54,10 +56,6 @@ def rules(mining: "Mining") -> Iterator[Block]:
 
 def _rows(mining: "Mining", itemset: frozenset[Item]) -> Iterator[list[object]]:
     """Moving an item to the consequent can only lower confidence, so a failure rules out every larger consequent."""
-
-    def count(items: frozenset[Item]) -> int:
-        return int(mining.tree.count[mining.tree.find(items)])
-
     options, failed = mining.options, list[Rule]()
     heading: object = itemset
     for size in range(1, min(len(itemset), (options.max_consequent or len(itemset)) + 1)):
@@ -66,8 +64,8 @@ def _rows(mining: "Mining", itemset: frozenset[Item]) -> Iterator[list[object]]:
             if cause := next((earlier for earlier in failed if earlier.consequent < right), None):
                 yield [heading, rule, Text(""), Share(None), Sentence("split_skipped", rule=cause)]
             else:
-                both, left = count(itemset), count(rule.antecedent)
-                lift = Fraction(both * len(mining.data), left * count(right))
+                cells = Cells(*joint_counts(mining.data, [having(side) for side in rule])[0].ravel().tolist())
+                both, left, lift = cells.both, cells.a, Fraction(*MEASURES["lift"](cells))
                 if Fraction(both, left) < (options.min_confidence or 0):
                     failed.append(rule)
                 outcome = (

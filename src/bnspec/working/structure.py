@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from math import prod
 
-from bnspec.graphs.dag import Dag
 from bnspec.graphs.equivalence import cpdag
 from bnspec.graphs.pdag import Pair, Pdag
 from bnspec.inference.network import Network
@@ -111,8 +110,11 @@ def colliders(asked: Asked, _: View) -> Iterator[Block]:
     yield network_figure(asked.request.subject, None, (), marked=asked.value)
 
 
-def _unshielded(dag: Dag) -> list[Trail]:
-    return [dag.trail(triple) for triple in dag.colliders() if not dag.adjacent(triple[0], triple[2])]
+def _unshielded(network: Network) -> list[Trail]:
+    dag, arrows = network.dag, network.directed
+    return [
+        dag.trail((a, b, c)) for a, b, c in dag.colliders() if {(a, b), (c, b)} <= arrows and not dag.adjacent(a, c)
+    ]
 
 
 @works("cpdag", "equivalents", on=GRAPHS)
@@ -123,8 +125,8 @@ def equivalence_class(asked: Asked, view: View) -> Iterator[Block]:
     if len(dag.parents) > MOST_NODES:
         yield Sentence("too_large_to_draw", count=len(dag.parents))
         return
-    pattern, triples = cpdag(dag), _unshielded(dag)
-    if network.is_learnt:
+    pattern, triples = cpdag(dag), _unshielded(network)
+    if network.is_learnt or network.graph_class.in_conflict:
         yield figure(dag.parents, network.edges(), Sentence("figure_cpdag"))
         return
     fixed = {(end, triple.nodes[1]) for triple in triples for end in triple.nodes[::2]}
@@ -179,10 +181,8 @@ def comparison(asked: Asked, _: View) -> Iterator[Block]:
     elif differing := [edge for own, other in (skeletons, skeletons[::-1]) for edge in own if edge not in other]:
         yield Sentence("differ_in_skeleton", edges=Joined(differing))
     else:
-        rows = [
-            [number, Joined(_unshielded(graph.dag)) if _unshielded(graph.dag) else _NOTHING]
-            for number, graph in enumerate(graphs, 1)
-        ]
+        triples = [_unshielded(graph) for graph in graphs]
+        rows = [[number, Joined(its) if its else _NOTHING] for number, its in enumerate(triples, start=1)]
         yield Sentence("same_skeleton")
         yield Table(["graph", "unshielded_colliders"], rows)
         yield Sentence("same_colliders" if asked.value else "differ_in_colliders")

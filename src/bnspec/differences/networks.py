@@ -1,27 +1,21 @@
-"""How two models differ in meaning. The order of statements, rows and parents is no difference."""
+"""How two networks differ. The order of variables, rows and parents is no difference."""
 
-import re
 from collections.abc import Iterator, Sequence
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.compiler.operators import same
-from bnspec.graphs.equivalence import equivalent
 from bnspec.inference.chains import MAX_TABLE_CELLS, Chain, NoisyMax
 from bnspec.inference.factors import Array, aligned
 from bnspec.inference.network import Network
-from bnspec.model.answers import Answer, Report
-from bnspec.model.values import Edge, State
-
-# What a float loses on its way through a file is no change.
-_NOISE = 1e-12
-_TOKEN = re.compile(r'"[^"]*"|\w+|\S')
+from bnspec.model.values import ROUNDING_ERROR, Edge, State, undirected
 
 
 class VariableChange(NamedTuple):
-    """`change` is added, removed, states, reordered, hidden, measured, table_added, table_removed, parents or rule."""
+    """`change` is added, removed, states, reordered, description, hidden, measured, table_added, table_removed,
+    parents or rule.
+    """
 
     name: str
     change: str
@@ -30,7 +24,7 @@ class VariableChange(NamedTuple):
 
 
 class EdgeChange(NamedTuple):
-    """`change` is added, removed or reversed. A reversed edge is given as it runs now."""
+    """`change` is added, removed, reversed, directed or undirected. An edge that stays is given as it is now."""
 
     edge: Edge
     change: str
@@ -45,24 +39,7 @@ class EntryChange(NamedTuple):
     new: float | None
 
 
-class AnswerChange(NamedTuple):
-    """`change` is added, removed, changed or unchanged."""
-
-    question: str
-    change: str
-    old: Any = None
-    new: Any = None
-
-
-class Version(NamedTuple):
-    """`stated` are a model's asserts and named graphs, which are listed only if they differ."""
-
-    network: Network
-    report: Report
-    stated: Report
-
-
-class Differences(NamedTuple):
+class NetworkChanges(NamedTuple):
     """`entries` are the largest of `entry_count` changes. `is_equivalent` is None where the variables differ."""
 
     variables: list[VariableChange]
@@ -70,17 +47,14 @@ class Differences(NamedTuple):
     is_equivalent: bool | None
     entries: list[EntryChange]
     entry_count: int
-    answers: list[AnswerChange]
 
     @property
     def is_changed(self) -> bool:
         """States that moved along with their numbers describe the same distribution."""
-        kinds = {change[1] for change in (*self.variables, *self.edges, *self.answers)}
-        return bool(self.entry_count or kinds - {"reordered", "unchanged"})
+        return bool(self.entry_count or self.edges or any(found.change != "reordered" for found in self.variables))
 
 
-def differences(before: Version, after: Version, most: int) -> Differences:
-    old, new = before.network, after.network
+def network_changes(old: Network, new: Network, most: int) -> NetworkChanges:
     shared = [name for name in new.states if name in old.states]
     variables = [VariableChange(name, "removed", old=its) for name, its in old.states.items() if name not in new.states]
     variables += (VariableChange(name, "added", new=its) for name, its in new.states.items() if name not in old.states)
@@ -97,22 +71,17 @@ def differences(before: Version, after: Version, most: int) -> Differences:
         elif not _is_same_rule(name, old, new):
             variables.append(VariableChange(name, "rule"))
     entries.sort(key=lambda entry: -round(abs((entry.new or 0) - (entry.old or 0)), 12))
-    is_equivalent = equivalent(old.dag, new.dag) if len(shared) == len(old.states) == len(new.states) else None
-    stated = _answer_changes(before.stated, after.stated)
-    return Differences(
-        variables,
-        list(_edge_changes(old, new)),
-        is_equivalent,
-        entries[:most],
-        count,
-        [*_answer_changes(before.report, after.report), *(c for c in stated if c.change != "unchanged")],
-    )
+    is_equivalent = old.is_equivalent_to(new) if len(shared) == len(old.states) == len(new.states) else None
+    return NetworkChanges(variables, list(_edge_changes(old, new)), is_equivalent, entries[:most], count)
 
 
 def _variable_changes(name: str, old: Network, new: Network) -> Iterator[VariableChange]:
     before, after = old.states[name], new.states[name]
     if before != after:
         yield VariableChange(name, "reordered" if set(before) == set(after) else "states", before, after)
+    was, now = (network.annotations.descriptions.get(name) for network in (old, new))
+    if was != now:
+        yield VariableChange(name, "description", [was] if was else [], [now] if now else [])
     if (is_hidden := name in new.annotations.hidden) != (name in old.annotations.hidden):
         yield VariableChange(name, "hidden" if is_hidden else "measured")
     if (name in new.tables) != (name in old.tables):
@@ -120,11 +89,15 @@ def _variable_changes(name: str, old: Network, new: Network) -> Iterator[Variabl
 
 
 def _edge_changes(old: Network, new: Network) -> Iterator[EdgeChange]:
-    before, after = old.edges(), new.edges()
-    for edge in after:
-        if edge not in before:
-            yield EdgeChange(edge, "reversed" if Edge(edge.head, edge.tail) in before else "added")
-    yield from (EdgeChange(e, "removed") for e in before if e not in after and Edge(e.head, e.tail) not in after)
+    before, after = ({undirected(*edge[:2]): edge for edge in network.edges()} for network in (old, new))
+    for ends, edge in after.items():
+        if ends not in before:
+            yield EdgeChange(edge, "added")
+        elif edge.directed != before[ends].directed:
+            yield EdgeChange(edge, "directed" if edge.directed else "undirected")
+        elif edge != before[ends]:
+            yield EdgeChange(edge, "reversed")
+    yield from (EdgeChange(edge, "removed") for ends, edge in before.items() if ends not in after)
 
 
 def _entry_changes(name: str, old: Network, new: Network, most: int) -> tuple[list[EntryChange], int] | None:
@@ -146,7 +119,7 @@ def _entry_changes(name: str, old: Network, new: Network, most: int) -> tuple[li
 
     before, after = np.broadcast_arrays(table(old), table(new))
     change = abs(np.nan_to_num(after) - np.nan_to_num(before)).ravel()
-    changed = np.flatnonzero(change > _NOISE * np.fmax(before, after).ravel())
+    changed = np.flatnonzero(change > ROUNDING_ERROR * np.fmax(before, after).ravel())
     entries = []
     for place in zip(
         *np.unravel_index(changed[np.argsort(-change[changed].round(12), kind="stable")[:most]], before.shape),
@@ -165,6 +138,9 @@ def _is_same_rule(name: str, old: Network, new: Network) -> bool:
         return _by_cause(one, old) == _by_cause(other, new)
     if not (isinstance(one, Chain) and isinstance(other, Chain)) or len(one.links) != len(other.links):
         return False
+    # Links hold states by their places.
+    if one.family != other.family or any(old.states[member] != new.states[member] for member in one.family):
+        return False
     pairs = zip(one.links, other.links, strict=True)
     return all(a.variables == b.variables and np.array_equal(a.values, b.values) for a, b in pairs)
 
@@ -178,21 +154,3 @@ def _by_cause(gate: NoisyMax, network: Network) -> object:
         for state, row in zip(network.states[parent], effect.astype(float).tolist(), strict=True)
     }
     return network.states[child][::step], gate.leak.astype(float).tolist()[::step], effects
-
-
-def _answer_changes(before: Report, after: Report) -> Iterator[AnswerChange]:
-    old, new = _by_question(before), _by_question(after)
-    for key, answer in new.items():
-        if key not in old:
-            yield AnswerChange(answer.question, "added", new=answer.value)
-        else:
-            is_same = same(old[key].value, answer.value)
-            yield AnswerChange(answer.question, "unchanged" if is_same else "changed", old[key].value, answer.value)
-    yield from (
-        AnswerChange(answer.question, "removed", old=answer.value) for key, answer in old.items() if key not in new
-    )
-
-
-def _by_question(report: Report) -> dict[object, Answer]:
-    groups = [(None, report.answers), *((exercise.title, exercise.answers) for exercise in report.exercises)]
-    return {(title, *_TOKEN.findall(answer.question)): answer for title, answers in groups for answer in answers}

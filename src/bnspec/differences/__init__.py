@@ -1,0 +1,1 @@
+"""How two models differ in meaning. Layout, comments and other ways to write the same number are no difference."""
