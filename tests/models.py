@@ -23,15 +23,15 @@ def structure_text(parents):
 class RandomNetwork:
     """Small weights give zeros and ties, which is where inference goes wrong."""
 
-    def __init__(self, rng, count):
-        self.parents = random_parents(rng, count)
+    def __init__(self, rng, count, weights=(0, 1, 1, 2, 3), density=0.4):
+        self.parents = random_parents(rng, count, density)
         self.states = {node: ["a", "b", "c"][: rng.choice([2, 2, 3])] for node in self.parents}
         self.rows = {}
         for node, parents in self.parents.items():
             for labels in product(*(self.states[parent] for parent in parents)):
-                weights = [rng.choice([0, 1, 1, 2, 3]) for _ in self.states[node]]
-                weights = weights if any(weights) else [1] * len(weights)
-                self.rows[node, labels] = [Fraction(weight, sum(weights)) for weight in weights]
+                row = [rng.choice(weights) for _ in self.states[node]]
+                row = row if any(row) else [1] * len(row)
+                self.rows[node, labels] = [Fraction(weight, sum(row)) for weight in row]
         self.text = "".join(self._declare(node, rng) for node in self.parents)
 
     def _declare(self, node, rng):

@@ -247,7 +247,7 @@ def test_dagitty_in_lines_and_edges_without_a_direction(write):
     network = bnspec.load(write("A E @0,1\nB%20b U @1,1\nC O @2,2\n\nA C @1,1\nB%20b A C\n", "old.dagitty")).network
     assert network.dag.parents == {"A": ("B b",), "B b": (), "C": ("A", "B b")}
     assert network.annotations.hidden == {"B b"}
-    assert found_in(write("pdag { A -- B }", "a.dagitty")) == [("E115", "--")]
+    assert found_in(write("pdag { A @-@ B }", "a.dagitty")) == [("E115", "@-@")]
     assert found_in(write("dag { A -> B -> A }", "a.dagitty")) == [("E210", "B -> A")]
 
 

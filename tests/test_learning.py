@@ -234,7 +234,7 @@ def test_consistent_accepts_the_truth_and_names_what_a_wrong_graph_misses(load, 
     assert spec.ask("consistent(d)").value
     with pytest.raises(bnspec.SpecError, match="too little data"):
         spec.ask("consistent(few)")
-    tested, untested = markov_tests(spec["wrong"].dag, spec["d"], "g", 0.01)
+    tested, _, untested = markov_tests(spec["wrong"].dag, spec["d"], "g", 0.01)
     assert not untested
     assert [t.adjusted_p for t in tested] == pytest.approx(
         multipletests([t.outcome.p for t in tested], method="holm")[1]

@@ -103,9 +103,9 @@ def test_every_step_of_a_probability_is_true(method, seed, load):
 @pytest.mark.parametrize("seed", range(6))
 def test_every_step_of_a_measure_is_true(name, seed, load):
     model = RandomNetwork(random.Random(seed), 4)
-    answer = worked(load, model.text, f"{name}(V0 = a => V1 = b | V2 != a)") or worked(
-        load, model.text, f"{name}(V0 = a => V1 = b)"
-    )
+    answer = worked(load, model.text, f"{name}(V0 = a => V1 = b | V2 != a)")
+    if answer is None:
+        answer = worked(load, model.text, f"{name}(V0 = a => V1 = b)")
     (formula,) = (block for block in answer.steps if isinstance(block, formulas.Formula))
     assert formula.terms[-1].value == answer.value
     assert set(values_in(formula, list(model.worlds()))) <= {answer.value}

@@ -173,7 +173,7 @@ def undirected(span: Span | None, edges: Sequence[str], examples: Sequence[tuple
     """
     message = f"this depends on the direction of {listing(edges, most=20)}, which the graph leaves open"
     if examples:
-        message += ": it is " + ", and ".join(f"{value} if `{arrows}`" for value, arrows in examples)
+        message += ": it can be " + ", or ".join(f"{value} with `{arrows}`" for value, arrows in examples)
     hint = (
         "if you know which is the cause, tell `learn` with `order`, `context`, `required` or `forbidden`; "
         "in a written graph, change `--` to `->`, with the tables to match"

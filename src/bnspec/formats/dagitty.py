@@ -42,6 +42,7 @@ class _Graph:
         self._pairs = Quotas().edges
         self._labels: dict[str, str] = {}
         self._has_coefficients = False
+        self._undirected: list[tree.Link] = []
         self.hidden: set[str] = set()
         self.confounded: dict[frozenset[str], tuple[tree.Name, tree.Name]] = {}
 
@@ -54,14 +55,16 @@ class _Graph:
         *run, attributes = chain.children
         ends = [self._end(end, depth) for end in run[::2]]
         for left, arrow, right in zip(ends, run[1::2], ends[1:], strict=False):
-            if arrow not in ("->", "<-", "<->"):
-                problem = f"`{arrow}` leaves the direction of this edge open"
-                hint = "write `->`, or `<->` for a hidden common cause"
+            if arrow not in ("->", "<-", "<->", "--"):
+                problem = f"`{arrow}` leaves open what kind of edge this is"
+                hint = "write `->`, or `--` if the direction is unknown, or `<->` for a hidden common cause"
                 self.found.problems.add(text.malformed(span_of(self.found.source, arrow), problem, hint))
             self._pairs.spend(len(left) * len(right), span_of(self.found.source, arrow))
             for one, other in product(left, right):
                 if arrow == "<->":
                     self.confound(one, other)
+                elif arrow == "--":
+                    self._undirected.append(tree.Link(((one,), (other,)), undirected=frozenset([0])))
                 elif arrow in ("->", "<-"):
                     self.found.family(*((other, [one]) if arrow == "->" else (one, [other])))
         for attribute in attributes.children if attributes else ():
@@ -121,7 +124,7 @@ class _Graph:
             self.found.family(other, [cause])
         for node in self.nodes.values():
             self.found.variable(node, None, self._labels.get(node.text), hidden=node.text in self.hidden)
-        return self.found.finish()
+        return [*self.found.finish(), *self._undirected]
 
 
 def _cause_name(one: str, other: str) -> str:
@@ -176,11 +179,16 @@ def write(network: Network, _title: str | None) -> Iterator[str]:
     two_headed = {
         node: children
         for node, children in dag.children.items()
-        if node in hidden and not dag.parents[node] and len(children) == 2 and node == _cause_name(*children)
+        if node in hidden
+        and not dag.parents[node]
+        and len(children) == 2
+        and node == _cause_name(*children)
+        and not any(node in pair for pair in network.undirected)
     }
-    yield "dag {"
+    yield "pdag {" if network.undirected else "dag {"
     yield from (_word(node) + " [latent]" * (node in hidden) for node in dag.parents if node not in two_headed)
-    yield from (f"{_word(tail)} -> {_word(head)}" for tail, head, _ in dag.edges() if tail not in two_headed)
+    yield from (f"{_word(tail)} -> {_word(head)}" for tail, head in network.directed if tail not in two_headed)
+    yield from (" -- ".join(map(_word, pair)) for pair in network.undirected)
     yield from (" <-> ".join(map(_word, children)) for children in two_headed.values())
     yield "}"
 

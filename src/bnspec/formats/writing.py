@@ -57,7 +57,9 @@ def respelt(network: Network, spelling: Spelling) -> tuple[Network, list[tuple[s
         else network.table(name)
         for name, table in network.tables.items()
     }
-    return Network(states, dag, tables, Annotations(frozenset(map(new.__getitem__, hidden)), described)), list(changes)
+    annotations = Annotations(frozenset(map(new.__getitem__, hidden)), described)
+    undirected = [(new[one], new[other]) for one, other in network.undirected]
+    return Network(states, dag, tables, annotations, undirected=undirected), list(changes)
 
 
 def _identifier(name: str) -> str:

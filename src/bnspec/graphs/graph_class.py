@@ -52,7 +52,7 @@ class GraphClass:
         return {node for node in parents if component[node] in faulty}
 
     def other_members(self, undecided: Undecided) -> Iterator[Member]:
-        """Yield a graph for each other way to direct the edges that matter. Raises `TooLargeError`."""
+        """Yield at least one graph for each other way to direct the edges that matter. Raises `TooLargeError`."""
         frozen = set(self.conflicts(self.pattern))
         limit = max(MAX_COMPARED_SIZE // (len(self.dag.parents) + sum(map(len, self.dag.parents.values()))), 20)
         pending: list[tuple[Pdag, tuple[Pair, ...]]] = [(self.pattern, ())]
@@ -66,12 +66,15 @@ class GraphClass:
                 pattern.propagate(frozen)
                 if frozen and any(cycles(list(pattern.directed))):
                     continue
-            if edge := next(iter(undecided(pattern)), None):
+            edge = next(iter(undecided(pattern)), None)
+            turned = [tail not in self.dag.parents[head] for tail, head in chosen]
+            # Most answers change at the first edge that is turned, long before every choice has been made.
+            if any(turned) and (turned[-1] or edge is None):
+                yield Member(self._completed(pattern), chosen)
+            if edge:
                 # The direction that `dag` does not have comes first, since it is the likelier to change the answer.
                 held = edge if edge[0] in self.dag.parents[edge[1]] else edge[::-1]
                 pending += [(pattern, (*chosen, held)), (pattern, (*chosen, held[::-1]))]
-            elif any(tail not in self.dag.parents[head] for tail, head in chosen):
-                yield Member(self._completed(pattern), chosen)
         advice = "direct some of the undirected edges near the variables of this question"
         raise TooLargeError("ways to direct its edges", None, limit, advice)
 

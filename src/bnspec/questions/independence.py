@@ -104,12 +104,12 @@ def consistent(request: Request, data: Any) -> Result:
     from bnspec.structure.consistency import markov_tests
 
     alpha = request.options.alpha
-    found = markov_tests(request.subject.dag, data, request.options.test, float(alpha))
-    pairs, groups, failures, failed, untested = found
+    tested, failed, untested = markov_tests(request.subject.dag, data, request.options.test, float(alpha))
 
     def explain(view: View) -> list[Block]:
-        blocks: list[Block] = [Sentence("markov_tests", count=pairs + groups, failed=failures, alpha=alpha)]
-        if groups:
+        failures = sum(test.adjusted_p < alpha for test in tested)
+        blocks: list[Block] = [Sentence("markov_tests", count=len(tested), failed=failures, alpha=alpha)]
+        if groups := sum(len(test.claim.others) > 1 for test in tested):
             blocks.append(Sentence("markov_joint", count=groups))
         if untested:
             blocks.append(Sentence("markov_untested", count=len(untested), example=untested[0]))

@@ -30,14 +30,12 @@ class Tested(NamedTuple):
 
 
 class Consistency(NamedTuple):
-    """The numbers of `pairs` and `groups` that were tested, and of the `failures` among them.
+    """`tested` is in order of rising p-value. `rejected` has those that failed and do not just repeat another.
 
-    `rejected` has those failures that do not repeat another, by rising p-value. `untested` pairs had too little data.
+    `untested` pairs had too little data.
     """
 
-    pairs: int
-    groups: int
-    failures: int
+    tested: list[Tested]
     rejected: list[Tested]
     untested: list[Independence]
 
@@ -60,14 +58,12 @@ def markov_tests(dag: Dag, data: Data, test: str, alpha: float) -> Consistency:
     groups = _outcomes(list(_joint_claims(claims, data)), data, test)
     untested = [claim for claim, outcome in pairs.items() if not outcome.is_reliable]
     outcomes = {claim: outcome for claim, outcome in pairs.items() if outcome.is_reliable}
-    tested_pairs = len(outcomes)
-    outcomes |= {claim: outcome for claim, outcome in groups.items() if outcome.freedom}
-    rejected = [found for found in _with_holm(outcomes) if found.adjusted_p < alpha]
-    if len(untested) > tested_pairs and not rejected:
+    is_thin = len(untested) > len(outcomes)
+    tested = _with_holm(outcomes | {claim: outcome for claim, outcome in groups.items() if outcome.freedom})
+    rejected = [found for found in tested if found.adjusted_p < alpha]
+    if is_thin and not rejected:
         raise TooLittleDataError(pairs[untested[0]].rows, pairs[untested[0]].least_expected)
-    return Consistency(
-        tested_pairs, len(outcomes) - tested_pairs, len(rejected), _telling(rejected, data, test), untested
-    )
+    return Consistency(tested, _telling(rejected, data, test), untested)
 
 
 def _outcomes(claims: Sequence[Independence], data: Data, test: str) -> dict[Independence, Outcome]:
