@@ -8,6 +8,7 @@ from models import RandomNetwork
 import bnspec
 from bnspec.compiler.pipeline import compile_file
 from bnspec.diagnostics import Source
+from bnspec.diagnostics.quotas import Quota, Quotas
 from bnspec.syntax import formatter
 from bnspec.syntax.formatter import formatted
 
@@ -144,6 +145,33 @@ def test_a_fault_in_the_formatter_never_reaches_the_file(fault, write, bn, monke
     path = write("cpt  A = 0.5 # half")
     assert "E126" in bn("fmt", path)[2]
     assert path.read_text() == "cpt  A = 0.5 # half"
+
+
+@pytest.mark.parametrize(("row", "tidied"), [("1 - 0.3", "1 - 0.3"), ("1 -0.3", "1 - 0.3"), ("1-e", "1 - e")])
+def test_a_formula_in_a_row_stays_a_formula(row, tidied, write, bn):
+    text = "let e = 0.3\nvar A, B\ncpt A = 0.5\ncpt B | A {\n  true:%s\n  false: 0.1\n}\nassert P(B) = 0.4\n"
+    path = write(text % row)
+    assert (bn("fmt", path)[0], bn("check", path)[0], path.read_text()) == (0, 0, text % f"  {tidied}")
+
+
+@pytest.mark.parametrize("fault", [("a b", "ab"), ("0.5\n  false", "0\n  .5false"), ("not A", "notA"), ("#", "\n#\n")])
+def test_a_fault_in_nothing_but_white_space_never_reaches_the_file(fault, write, bn, monkeypatch):
+    finished = formatter._finished
+    monkeypatch.setattr(formatter, "_finished", lambda rows: "".join(finished(rows)).replace(*fault))
+    path = write(text := 'var  "a b"\ncpt B | A {\n true: 0.5\n false: 0.1\n}\nask P(not A)  # ask 1\n')
+    assert ("E126" in bn("fmt", path)[2], path.read_text()) == (True, text)
+
+
+def test_tables_are_formatted_whatever_the_quota_of_tokens(write, bn, monkeypatch):
+    unchanged = Quotas.__init__
+
+    def small(self):
+        unchanged(self)
+        self.tokens = Quota("words", 100, "")
+
+    monkeypatch.setattr(Quotas, "__init__", small)
+    path = write("cpt B | A {\n" + "".join(f"s{n}:0.5, 0.5\n" for n in range(100, 999)) + "}\n")
+    assert (bn("fmt", path)[0], path.read_text().splitlines()[1]) == (0, "  s100: 0.5, 0.5")
 
 
 def test_tabs_show_in_a_diff_and_a_byte_order_mark_stays(write, bn, tmp_path):

@@ -191,6 +191,12 @@ def test_rename(editor):
         editor.renamed("var Ch", "hit")
 
 
+def test_a_constant_in_a_row_label_is_renamed_with_the_constant(editor):
+    text = "let k = 2\nvar D: 1..3\nvar W\ncpt D = uniform\ncpt W | D {\n  k: 0.9\n  else: 0.1\n}\n"
+    editor.type(text)
+    assert editor.renamed("let k", "face") == text.replace("k", "face")
+
+
 def test_rename_keeps_clear_of_what_data_files_call_things(editor):
     text = 'var A: x, y\ncpt A = 0.5, 0.5\ndata t = table("t.csv")\nassert P(A = x) = P(A = x) in t\n'
     editor.type(text)

@@ -70,7 +70,10 @@ class _Level:
             for row in statement.body.rows if isinstance(statement.body, tree.Rows) else ():
                 if isinstance(row, tree.Row):
                     for parent, label in zip(statement.parents, row.labels or (), strict=False):
-                        yield from self._state(parent, label)
+                        is_constant = (
+                            isinstance(label, tree.Name) and not label.quoted and self._home(label.text, "constant")
+                        )
+                        yield from self._inside(label) if is_constant else self._state(parent, label)
                     yield from self._inside(row.entries)
             yield from self._inside(statement.body) if not isinstance(statement.body, tree.Rows) else ()
         elif isinstance(statement, tree.Graph | tree.Use | tree.Data | tree.InlineData | tree.Directive):

@@ -10,8 +10,8 @@ from lark import Token
 
 from bnspec.diagnostics import Problems, Source, Span, SpecError, text
 from bnspec.diagnostics.phrasing import width
-from bnspec.syntax import tree
 from bnspec.syntax.layout import Line, lay_out
+from bnspec.syntax.meaning import means_the_same
 from bnspec.syntax.parser import all_tokens, parse
 
 LINE_WIDTH = 100
@@ -36,17 +36,17 @@ class _Row(NamedTuple):
 
 
 def formatted(source: Source) -> str:
-    """Raises `SpecError` for a syntax error, and if the result would not mean just what the source does."""
+    """Return the text in the canonical layout.
+
+    Raises `SpecError` for a syntax error, and if the result would not mean just what the source does.
+    """
     problems = Problems()
-    statements = parse(source, problems)
+    parse(source, problems)
     problems.raise_any()
     result = Source(source.name, "".join(_finished(_Formatter(source).rows())))
-    is_same = _meaning(statements) == _meaning(parse(result, problems))
-    # Tidying a table can let it be read in bulk, which gives another tree for the same meaning.
-    is_same = is_same or _meaning(parse(source, problems, in_bulk=False)) == _meaning(
-        parse(result, problems, in_bulk=False)
-    )
-    if problems.failed or not is_same or [c.text for c in _comments(source)] != [c.text for c in _comments(result)]:
+    if result.text == source.text:
+        return result.text
+    if not means_the_same(source, result) or [c.text for c in _comments(source)] != [c.text for c in _comments(result)]:
         raise SpecError(text.unformattable(Span(source, 0, 0)))
     return result.text
 
@@ -78,15 +78,6 @@ def _in_columns(rows: Sequence[Sequence[str]], ending: str) -> list[str]:
 def _comments(source: Source) -> list[_Comment]:
     found = _COMMENT.finditer(source.text) if "#" in source.text else ()
     return [_Comment(comment.start(), comment[1].rstrip()) for comment in found if comment[1]]
-
-
-def _meaning(node: Any) -> Any:
-    """Return a tree without its places."""
-    if isinstance(node, tree.PlainRows):
-        return [list(map(_CELL.findall, column)) for column in (node.labels, node.numbers)]
-    if isinstance(node, tuple | list):
-        return [type(node), *(_meaning(part) for part in node if not isinstance(part, Span))]
-    return node
 
 
 class _Formatter:

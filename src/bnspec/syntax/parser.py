@@ -31,7 +31,7 @@ _LINE_BREAK = re.compile(r'("(?:\\.|[^"\\])*")|(?:[ \t]*+(?:#.*)?\n\s*)+')
 
 def parse(source: Source, problems: Problems, in_bulk: bool = True) -> list[tree.Statement]:
     """Return the file's statements. Each syntax error goes to `problems` and leaves a `Broken` in its place."""
-    return _parse_lines(lay_out(all_tokens(source, in_bulk)), "statement", problems)
+    return parse_lines(lay_out(all_tokens(source, in_bulk)), "statement", problems)
 
 
 def parse_expression(source: Source, problems: Problems) -> tree.Expression:
@@ -65,10 +65,11 @@ def all_tokens(source: Source, in_bulk: bool = True) -> list[Token]:
 
 
 def _parse_rows(body: Span, problems: Problems) -> tree.Rows:
-    return tree.Rows(tuple(_parse_lines(lay_out(tokens_of(body, Quotas().tokens)), "row", problems)))
+    return tree.Rows(tuple(parse_lines(lay_out(tokens_of(body, Quotas().tokens)), "row", problems)))
 
 
-def _parse_lines(lines: list[Line], rule: str, problems: Problems) -> list[Any]:
+def parse_lines(lines: list[Line], rule: str, problems: Problems) -> list[Any]:
+    """Return what the grammar's `rule` makes of each line."""
     found: list[Any] = []
     for line in lines:
         if problems.is_full:
@@ -120,7 +121,7 @@ def _parse_block(line: Line, problems: Problems) -> Token:
         token.value = lines[0].first.value.content
         return token
     has_entries = _keyword(line) not in _BLOCKLESS and (_keyword(line) != "var" or _has_options(line))
-    entries = _parse_lines(lines, rule, problems) if has_entries else []
+    entries = parse_lines(lines, rule, problems) if has_entries else []
     if not line.block.closer and not (entries and isinstance(entries[-1], tree.Broken)):
         problems.add(text.unclosed(span_of(line.block.opener), "}"))
         entries.append(tree.Broken(None, (), span_of(line.block.opener)))

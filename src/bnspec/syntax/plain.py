@@ -17,13 +17,20 @@ _RUN = re.compile(
     rf'^ *(?:cpt {_WORDS}(?:\|{_WORDS})?(?<=[\w"] )\{{(?P<rows>\n[^}}]*+)(?=\}})|var {_WORDS}: (?P<states>{_WORDS})$)',
     re.MULTILINE,
 )
-_ROW = re.compile(rf"\n *+({_WORDS}): *+([0-9][-0-9.e, ]*+)")
+_LABEL = re.compile(r'\w++|"[^"\\\n]*+"')
+_ROW = re.compile(rf"\n *+((?:{_LABEL.pattern})(?: *+, *+(?:{_LABEL.pattern}))*+) *+: *+([0-9][-0-9.e, ]*+)")
 _LITERAL = re.compile(r'"[^"]+"|0|[1-9][0-9]{0,15}')
-_ODD_NUMBER = re.compile(r"\.(?![0-9])|e-?[0-9]{3}")
+# A decimal from 0 to 1. Whether any other number is in range could be lost in rounding it to a float.
+_PROBABILITY = r"(?:[0-9](?:\.[0-9]{1,99}+)?+e-(?:[1-9][0-9]?+|0[1-9])|0(?:\.[0-9]{1,99}+)?+|1(?:\.0{1,99}+)?+)"
+# A space follows each comma, since `0,1` is a decimal comma to the parser.
+_NUMBERS = re.compile(rf"{_PROBABILITY}(?: *+, ++{_PROBABILITY})*+ *+")
+# This also finds a `let` in a comment, which only sends a table the slow way.
+_CONSTANT = re.compile(r'let(?=[\s"]++([^\s="]++))')
 
 
 def plain_runs(source: Source, parse_rows: Callable[[Span, Problems], tree.Rows]) -> Iterator[tuple[str, Span, object]]:
     """Yield the type, place and value of each token that stands for a run."""
+    constants = {unicodedata.normalize("NFC", name) for name in _CONSTANT.findall(source.text)}
     for run in _RUN.finditer(source.text):
         span = Span(source, *run.span(run.lastgroup or 0))
         if run["states"]:
@@ -31,7 +38,7 @@ def plain_runs(source: Source, parse_rows: Callable[[Span, Problems], tree.Rows]
                 yield "PLAIN_STATES", span, states
         else:
             rows = tree.plain_rows(span, _ROW, _name, partial(parse_rows, span), imported=False)
-            if rows and _are_plain_numbers("\n".join({*rows.numbers, ""})):
+            if rows and _are_plain(rows, constants):
                 yield "PLAIN_ROWS", span, rows
 
 
@@ -50,6 +57,7 @@ def _name(word: str) -> str | None:
     return unicodedata.normalize("NFC", word.strip('"')) if is_plain else None
 
 
-def _are_plain_numbers(rows: str) -> bool:
-    """numpy would also take `0,5` for two numbers, and `1.` for one."""
-    return rows.count(",") == rows.count(", ") and not _ODD_NUMBER.search(rows)
+def _are_plain(rows: tree.PlainRows, constants: set[str]) -> bool:
+    """Return whether each label can only be the name of a state, and each entry is one number."""
+    names = {_name(label) for label in set(_LABEL.findall(" ".join(rows.labels)))}
+    return None not in names and constants.isdisjoint(names) and all(map(_NUMBERS.fullmatch, set(rows.numbers)))
