@@ -1,5 +1,7 @@
 import random
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -172,6 +174,37 @@ def test_tables_are_formatted_whatever_the_quota_of_tokens(write, bn, monkeypatc
     monkeypatch.setattr(Quotas, "__init__", small)
     path = write("cpt B | A {\n" + "".join(f"s{n}:0.5, 0.5\n" for n in range(100, 999)) + "}\n")
     assert (bn("fmt", path)[0], path.read_text().splitlines()[1]) == (0, "  s100: 0.5, 0.5")
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
+@pytest.mark.parametrize("name", ["a.bn", "a b.bn", "é's.bn"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        MESSY,
+        MESSY.replace("\n", "\r\n"),
+        "var A\r\nvar  B\nvar C\r\n",
+        "var A",
+        "\n\n",
+        "var\x0cA  # \x1b \u2028 end\n",
+        "\ufeffvar A\n\nvar B\nvar  C\n",
+        "".join(f"ask 1\n{' ' * (n % 7 == 0)}ask 2\n{chr(10) * (n % 11 == 0) * 3}" for n in range(200)),
+    ],
+    ids=["messy", "crlf", "mixed", "unended", "blank", "controls", "marked", "repetitive"],
+)
+def test_patching_with_the_diff_gives_what_fmt_writes(text, name, write, bn):
+    path, twin = write(text.encode(), name), write(text.encode(), "twin.bn")
+    status, diff, _ = bn("fmt", "--diff", name)
+    subprocess.run(["patch", "--binary", "-p0"], input=diff.encode(), check=True, capture_output=True)
+    assert (status, bn("fmt", twin)[0], path.read_bytes()) == (1, 0, twin.read_bytes())
+
+
+def test_a_diff_shows_only_the_lines_that_change(write, bn):
+    write("ask 1\n" * 5000 + "ask  1\n" + "ask 1\n" * 5000)
+    assert bn("fmt", "--diff")[1].splitlines()[2:] == [
+        "@@ -4998,7 +4998,7 @@",
+        *(*[" ask 1"] * 3, "-ask  1", "+ask 1", *[" ask 1"] * 3),
+    ]
 
 
 def test_tabs_show_in_a_diff_and_a_byte_order_mark_stays(write, bn, tmp_path):

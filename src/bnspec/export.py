@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from bnspec.diagnostics import Diagnostic, SpecError, text
+from bnspec.data.files import real
+from bnspec.diagnostics import Diagnostic, SpecError, outputs, text
 from bnspec.emit.dot import dot
 from bnspec.emit.files import write_file
 from bnspec.formats import WRITABLE, format_of, writing
@@ -17,6 +18,9 @@ MAX_DRAWN = 5_000
 
 def export(network: Network, path: Path, title: str | None, rename: bool) -> list[Diagnostic]:
     """Return the warnings, which have no place yet. Raises `SpecError` and `QuestionError`."""
+    for origin in network.origins:
+        if origin.exists() and real(path).exists() and origin.samefile(real(path)):
+            raise SpecError(outputs.output_is_input(path, origin))
     suffix, (hidden, descriptions) = path.suffix.lower(), network.annotations
     warnings = []
     if suffix in (".dot", ".svg"):

@@ -1,7 +1,6 @@
 """The command line's arguments. Each subcommand names the module that holds its function."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,9 +16,6 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(arguments)
     output = getattr(options, "output", None)
-    inputs = [getattr(options, name, None) for name in ("file", "template")]
-    if output and os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
-        parser.error(f"{output} is an input, and would be overwritten")
     if options.module == "reports":
         suffix = output.suffix.lower() if output else ""
         by_suffix = next((name for name, its in REPORT_FORMATS.items() if suffix in its.suffixes), "text")

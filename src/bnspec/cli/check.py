@@ -5,7 +5,8 @@ from argparse import Namespace
 from itertools import islice
 from pathlib import Path
 
-from bnspec.cli.listing import Findings, files_in, show
+from bnspec.cli.finding import files_in
+from bnspec.cli.listing import Findings, show
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.spec import Outcome

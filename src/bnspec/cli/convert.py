@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 
+from bnspec.cli.destinations import inputs_of
 from bnspec.cli.listing import Findings
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.failures import located
@@ -16,9 +17,10 @@ def convert(options: Namespace) -> int:
     with showing_progress(), problems, located(place):
         spec = compile_file(options.file, options.grants)
         problems.add(*spec.diagnostics)
+        inputs_of(spec, options).require_spared(options.output)
         network = spec.network
         problems.add(*spec.warnings)
         problems.raise_any()
         problems.add(*(found.at(place) for found in export(network, options.output, spec.own_title, options.rename)))
     problems.show(sys.stderr)
-    return int(problems.failed)
+    return problems.status

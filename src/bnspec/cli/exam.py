@@ -3,15 +3,18 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
+from bnspec.cli.destinations import inputs_of
 from bnspec.cli.listing import Findings
+from bnspec.cli.papers import KEY, MOODLE, stage_exam
 from bnspec.cli.progress import showing_progress
 from bnspec.cli.reports import template_of
 from bnspec.compiler.pipeline import compile_variants
-from bnspec.diagnostics import SpecError, exercises, start_of
+from bnspec.compiler.spec import Spec
+from bnspec.diagnostics import SpecError, exercises, outputs, start_of
 from bnspec.emit.answer_key import key_csv
-from bnspec.emit.files import write_file
+from bnspec.emit.files import Batch
 from bnspec.emit.formats import REPORT_FORMATS, document
 from bnspec.model.answers import Report, View
 from bnspec.model.progress import working
@@ -21,19 +24,22 @@ def exam(options: Namespace) -> int:
     """Nothing is written until every variant has been checked and rendered."""
     problems = Findings(options.file, options.strict)
     with showing_progress(), problems:
-        reports = list(_reports(options, problems))
-        files = {**dict(_documents(reports, options)), "key.csv": key_csv(reports)}
-        for name, content in files.items():
-            write_file(options.output / name, content)
-        papers = (path for kind in ("sheet", "solution") for path in options.output.glob(f"{kind}-[0-9][0-9][0-9].*"))
-        if left := sorted(path.name for path in papers if int(path.stem[-3:]) > len(reports)):
-            problems.add(exercises.left_over(start_of(options.file), left))
+        variants = compile_variants(options.file, options.grants, options.seed)
+        first = next(variants)
+        reports = list(_reports(chain([first], variants), options, problems))
+        # The key is the last file to arrive, so a folder that has one is whole.
+        documents = [*_documents(reports, options), (KEY, key_csv(reports))]
+        files = {name: content.encode() if isinstance(content, str) else content for name, content in documents}
+        inputs = inputs_of(first, options)
+        with Batch() as batch:
+            if left := stage_exam(files, options.output, inputs, batch):
+                problems.add(outputs.left_over(start_of(options.file), options.output, left))
+            problems.raise_any()
     problems.show(sys.stderr)
-    return int(problems.failed)
+    return problems.status
 
 
-def _reports(options: Namespace, problems: Findings) -> Iterator[Report]:
-    variants = compile_variants(options.file, options.grants, options.seed)
+def _reports(variants: Iterator[Spec], options: Namespace, problems: Findings) -> Iterator[Report]:
     # A question in a bank is seen alone, so its working cannot point to another's.
     view, repeats = View(steps=True, alone=options.format == "moodle"), 0
     with working("working out variants", options.variants) as task:
@@ -53,7 +59,7 @@ def _documents(reports: Sequence[Report], options: Namespace) -> Iterator[tuple[
     if options.format == "moodle":
         from bnspec.emit.moodle import moodle_xml
 
-        yield "moodle.xml", moodle_xml(reports)
+        yield MOODLE, moodle_xml(reports)
         return
     template, suffix = template_of(options), REPORT_FORMATS[options.format].suffixes[0]
     with working("writing sheets", len(reports)) as task:

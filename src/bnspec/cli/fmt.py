@@ -1,31 +1,42 @@
 """`bn fmt`."""
 
-import difflib
 import sys
 from argparse import Namespace
-from codecs import BOM_UTF8
 from pathlib import Path
 
-from bnspec.cli.listing import files_in, show
+from bnspec.cli.finding import files_in
+from bnspec.cli.listing import show
+from bnspec.cli.patches import unified_diff
+from bnspec.compiler.project import settings_for, unsilenced
 from bnspec.compiler.sources import read_source
-from bnspec.diagnostics import Problems, SpecError, start_of, text
+from bnspec.diagnostics import Problems, Source, SpecError, start_of, text
 from bnspec.emit.escaping import terminal
 from bnspec.emit.files import write_file
 from bnspec.syntax.formatter import formatted
 
+_BYTE_ORDER_MARK = "\ufeff"
+
 
 def fmt(options: Namespace) -> int:
-    problems, is_untidy = Problems(), False
+    problems, is_untidy, is_unwritable = Problems(), False, False
     for path, problem in files_in(options.paths):
-        with problems:
-            if problem or path.suffix.lower() != ".bn":
-                raise SpecError(
-                    problem
-                    or text.unreadable(start_of(path), str(path), "it is not a .bn file", "only those can be formatted")
-                )
-            is_untidy |= _format(path, options)
+        if problem:
+            problems.add(*unsilenced([problem], settings_for(path)))
+        elif path.suffix.lower() != ".bn":
+            reason, hint = "it is not a .bn file", "only those can be formatted"
+            problems.add(text.unreadable(start_of(path), str(path), reason, hint))
+        else:
+            try:
+                with problems:
+                    is_untidy |= _format(path, options)
+            except OSError as error:
+                if not error.filename:
+                    raise
+                # One file that cannot be written is no reason to leave the rest untidy.
+                print(terminal(f"bn: {error.filename}: {error.strerror}"), file=sys.stderr)
+                is_unwritable = True
     show(problems.in_order(), sys.stderr)
-    return int(problems.failed or (is_untidy and (options.check or options.diff)))
+    return 2 if is_unwritable else int(problems.failed or (is_untidy and (options.check or options.diff)))
 
 
 def _format(path: Path, options: Namespace) -> bool:
@@ -33,19 +44,24 @@ def _format(path: Path, options: Namespace) -> bool:
     result, name = formatted(source), terminal(str(path))
     if result == source.text:
         return False
+    written = path.read_bytes().decode(errors="replace")
+    before = written.removeprefix(_BYTE_ORDER_MARK)
+    # Checking a large file takes long enough for an editor to save it meanwhile.
+    if Source(source.name, before).text != source.text:
+        raise SpecError(text.unreadable(start_of(path), str(path), "it changed while it was read", "try again"))
+    # git checks a file out with the line ends of the platform, and that is no matter of layout.
+    after = result.replace("\n", "\r\n") if "\r\n" in before else result
     if options.diff:
-        before, after = (
-            ["\t".join(map(terminal, line.split("\t"))) for line in its.removesuffix("\n").split("\n")]
-            for its in (source.text, result)
-        )
-        changes = list(difflib.unified_diff(before, after, name, name, lineterm=""))
-        print("\n".join(changes) or f"{name}: only the last line break would change")
+        lines = unified_diff(str(path), before, after)
+        sys.stdout.writelines(map(_for_terminal, lines) if sys.stdout.isatty() else lines)
     elif options.check:
         print(f"would reformat {name}")
     else:
-        # git checks a file out with the line ends of the platform, and that is no matter of layout.
-        raw = path.read_bytes()
-        mark = "\ufeff" * raw.startswith(BOM_UTF8)
-        write_file(path, mark + (result.replace("\n", "\r\n") if b"\r\n" in raw else result))
+        write_file(path, after if before == written else _BYTE_ORDER_MARK + after)
         print(f"reformatted {name}")
     return True
+
+
+def _for_terminal(line: str) -> str:
+    """Spell out the control characters in a line, but for tabs. `patch` needs them as they are."""
+    return "\t".join(map(terminal, line.rstrip("\r\n").split("\t"))) + "\n"

@@ -8,14 +8,15 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from bnspec.cli.destinations import has_unknown_names, inputs_of, require_apart, require_no_model
 from bnspec.cli.listing import Findings
 from bnspec.cli.progress import showing_progress
 from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
 from bnspec.compiler.spec import Spec
-from bnspec.diagnostics import Source, SpecError, start_of, text
-from bnspec.emit.files import write_file
+from bnspec.diagnostics import Source, SpecError, outputs, start_of, text
+from bnspec.emit.files import Batch
 from bnspec.emit.formats import document
 from bnspec.model.answers import Report, View
 
@@ -35,12 +36,16 @@ def run(options: Namespace) -> int:
 def _run_once(options: Namespace) -> tuple[int, dict[Path, object]]:
     """Return the status, and how each input stood before it was read, so that no later change is missed."""
     problems, inputs = Findings(options.file, options.strict), _stamps(filter(None, [options.file, options.template]))
-    with showing_progress():
-        spec = _spec(options)
-        inputs = _stamps(spec.inputs) | inputs
-        report, diagnostics, _ = spec.run(_view(options))
-    problems.add(*diagnostics)
-    return _deliver(spec, report, problems, options, brief=False), inputs
+    with problems:
+        with showing_progress():
+            spec = _spec(options)
+            inputs = _stamps(spec.inputs) | inputs
+            _require_destination(spec, options)
+            report, diagnostics, _ = spec.run(_view(options))
+        problems.add(*diagnostics)
+        return _deliver(spec, report, problems, options, brief=False), inputs
+    problems.show(sys.stderr)
+    return problems.status, inputs
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, object]:
@@ -56,6 +61,8 @@ def ask(options: Namespace) -> int:
     with showing_progress():
         spec = _spec(options)
         problems.add(*spec.diagnostics)
+        with problems:
+            _require_destination(spec, options)
         for number, question in enumerate([] if problems.failed else options.questions, start=1):
             with problems:
                 answers.append(spec.answer(Source(f"<question {number}>", question), view))
@@ -66,6 +73,15 @@ def ask(options: Namespace) -> int:
 def _spec(options: Namespace) -> Spec:
     variants = compile_variants(options.file, options.grants, options.seed)
     return next(islice(variants, options.variant - 1, None))
+
+
+def _require_destination(spec: Spec, options: Namespace) -> None:
+    """Raise `SpecError` if the report may not go to `-o`, before any long work is spent on it."""
+    if options.output and not options.check:
+        inputs_of(spec, options).require_spared(options.output)
+        require_no_model(options.output, options.file)
+        if options.tables:
+            require_apart(options.output, options.tables)
 
 
 def _view(options: Namespace) -> View:
@@ -88,21 +104,36 @@ def _deliver(spec: Spec, report: Report, problems: Findings, options: Namespace,
             content = document(report, reported, options.format, template_of(options), brief)
             if options.check:
                 _require_current(options.output, content)
-            elif options.output:
-                write_file(options.output, content)
-            elif isinstance(content, str):
-                sys.stdout.write(content)
-            else:
-                sys.stdout.buffer.write(content)
-            sys.stdout.flush()
-        if options.tables and not problems.failed and not options.check:
-            from bnspec.cli.tables import write_tables
-
-            with showing_progress():
-                write_tables(spec.results(), options.tables)
+            elif not options.output:
+                _print(content)
+            if (options.output or options.tables) and not problems.failed and not options.check:
+                with showing_progress():
+                    _write_files(spec, content, problems, options)
     if options.format != "json" or options.output or problems.in_order() != reported:
         problems.show(sys.stderr)
-    return int(problems.failed)
+    return problems.status
+
+
+def _print(content: str | bytes) -> None:
+    if isinstance(content, str):
+        sys.stdout.write(content)
+    else:
+        sys.stdout.buffer.write(content)
+    sys.stdout.flush()
+
+
+def _write_files(spec: Spec, content: str | bytes, problems: Findings, options: Namespace) -> None:
+    """Write the report of `-o` and the tables of `--tables`, both or neither. Raises `SpecError`."""
+    results = spec.results() if options.tables else {}
+    with Batch() as batch:
+        if options.tables:
+            from bnspec.cli.tables import stage_tables
+
+            if left := stage_tables(results, options.tables, options.file, inputs_of(spec, options), batch):
+                problems.add(outputs.left_over(start_of(options.file), options.tables, left))
+            problems.raise_any()
+        if options.output:
+            batch.write(options.output, content, may_rewrite=not has_unknown_names(options.output, options.file))
 
 
 def _require_current(path: Path, content: str | bytes) -> None:

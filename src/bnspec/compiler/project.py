@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bnspec.compiler.sources import read_source
-from bnspec.diagnostics import Diagnostic, Source, Span, SpecError, text
+from bnspec.diagnostics import Diagnostic, Source, Span, SpecError, start_of, text
 
 _SILENCER = re.compile(r"\b(?:bn: *ignore|noqa:)((?:[\s,\[]*W\d+)+)", re.IGNORECASE)
 _TABLE = re.compile(r"^[^#\n]*\bbnspec\b", re.MULTILINE)
@@ -44,7 +44,9 @@ def _read(path: Path, _modified: int) -> Settings | None:
         source = read_source(path)
         return _parsed(source) if _TABLE.search(source.text) else None
     except SpecError as error:
-        return Settings(problem=error.diagnostics[0])
+        problem = error.diagnostics[0]
+        # A stranger's link may lead to any file, whose lines must not be shown.
+        return Settings(problem=problem._replace(span=start_of(path)) if path.is_symlink() else problem)
 
 
 def _parsed(source: Source) -> Settings | None:

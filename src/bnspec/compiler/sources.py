@@ -36,6 +36,8 @@ class Access:
         # Each variant of an exam is compiled afresh, but its files are read only once.
         self.modules: dict[Path, Module] = {}
         self.touched = {spec}
+        # Where the modules really are, which a later change of working folder does not alter.
+        self.origins: set[Path] = set()
         self.data: dict[object, Any] = {}
 
     def module(self, path: Path, asked_at: Span | None = None, source: Source | None = None) -> Module:
@@ -45,6 +47,7 @@ class Access:
             if kind_of(path) not in READABLE and (source or os.path.exists(path)):  # noqa: PTH110 (`Path.exists` can raise)
                 raise SpecError(text.unknown_format(start, path.name, READABLE))
             self.modules[path] = parse_module(path, source or read_source(path, start))
+            self.origins.add(real(path))
         return self.modules[path]
 
     def files(self, beside: Path, pattern: tree.Name) -> list[Path]:

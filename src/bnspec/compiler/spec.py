@@ -64,12 +64,17 @@ class Spec:
     @property
     def network(self) -> Network:
         network: Network = self.unit.environment.network.subject()
+        network.origins = self._access.origins
         return network
 
     @property
     def modules(self) -> list[Module]:
         """The file, and those that it uses."""
         return list(self._access.modules.values())
+
+    @property
+    def access(self) -> Access:
+        return self._access
 
     @property
     def inputs(self) -> set[Path]:

@@ -6,7 +6,18 @@ import textwrap
 from functools import cache
 from typing import NamedTuple
 
-from bnspec.diagnostics import data, diagnostic, directives, exercises, names, questions, resources, tables, text
+from bnspec.diagnostics import (
+    data,
+    diagnostic,
+    directives,
+    exercises,
+    names,
+    outputs,
+    questions,
+    resources,
+    tables,
+    text,
+)
 
 _DOCSTRING = re.compile(r"([EW]\d{3}): (.*)\n*((?s:.*?))(?:\n\n((?:    .*\n?)+))?\Z")
 
@@ -22,7 +33,7 @@ class Entry(NamedTuple):
 
 @cache
 def entries() -> dict[str, Entry]:
-    modules = (diagnostic, text, resources, names, tables, questions, directives, data, exercises)
+    modules = (diagnostic, text, resources, names, tables, questions, directives, data, exercises, outputs)
     docstrings = (inspect.getdoc(function) or "" for module in modules for function in vars(module).values())
     found = (match for docstring in docstrings if (match := _DOCSTRING.match(docstring)))
     listed = (

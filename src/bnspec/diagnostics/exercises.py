@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bnspec.diagnostics.diagnostic import Diagnostic
-from bnspec.diagnostics.phrasing import counted, listing
+from bnspec.diagnostics.phrasing import counted
 from bnspec.diagnostics.spans import Span
 
 
@@ -105,17 +105,3 @@ def data_not_listed(span: Span) -> Diagnostic:
     """
     hint = "use less data, or hand the data out separately and write `show none`"
     return Diagnostic("W702", "the data for this question is too large to list on the sheet", hint, span)
-
-
-def left_over(span: Span, names: Sequence[str]) -> Diagnostic:
-    """W703: files of an earlier exam are left in the folder.
-
-    Nothing is ever deleted, and the new key does not cover them.
-
-        ask 1
-        # quiz/sheet-002.txt
-        An old sheet
-        $ bn exam model.bn -o quiz
-    """
-    message = f"the folder still holds {listing(names, most=4)} from an earlier exam"
-    return Diagnostic("W703", message, "remove them, since the new key does not cover them", span)

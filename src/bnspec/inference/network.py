@@ -1,9 +1,10 @@
 """A Bayesian network, and the questions that it answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from math import prod
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -57,6 +58,8 @@ class Network(Displayed):
     """A table has an axis for each parent, in order, and a last one for the child. A structure has no tables."""
 
     is_learnt = False
+    # The model files that it was read from, which saving it must spare.
+    origins: Collection[Path] = ()
 
     def __init__(
         self,

@@ -1,0 +1,101 @@
+"""An output folder, which holds one run's files and loses nothing of the user's."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from bnspec.cli.receipts import MANIFEST, Receipt, is_plain_file, read_receipts, sha256_of, write_receipts
+from bnspec.compiler.inputs import Inputs
+from bnspec.diagnostics import SpecError, outputs
+from bnspec.emit.files import Batch, is_read_only
+
+
+class OutputFolder:
+    """Stages one run's files, and then settles what becomes of those already there. Raises `SpecError`.
+
+    `pattern` matches every name that such a run can write. Files that agree in its groups are a set, which is replaced
+    as a whole. So are the earlier files of the same `owner`.
+    """
+
+    def __init__(self, path: Path, pattern: re.Pattern[str], owner: str, inputs: Inputs, batch: Batch) -> None:
+        self.path = path
+        self._pattern, self._owner, self._inputs, self._batch = pattern, owner, inputs, batch
+        # Only the real path can be listed, if the given one goes through a folder that does not exist.
+        self._real = Path(os.path.realpath(path))
+        names = sorted(entry.name for entry in self._real.iterdir()) if self._real.exists() else []
+        self._found = [name for name in names if pattern.fullmatch(name)]
+        self._receipts = read_receipts(self._real, names)
+        self._recorded_sets = {self._set_of(name) for name in self._found if name in self._receipts}
+        self._staged: dict[Path, Receipt] = {}
+        self._new: dict[str, str] = {}
+
+    def require_free(self, names: Sequence[str]) -> None:
+        """Refuse names that are inputs, or are held by a link or a folder."""
+        for name in [*names, MANIFEST]:
+            self._inputs.require_spared(self.path / name)
+        taken = [name for name in names if os.path.lexists(self._real / name) and not is_plain_file(self._real / name)]
+        if taken:
+            raise SpecError(outputs.in_the_way(self.path, taken))
+
+    @contextmanager
+    def staged(self, name: str) -> Iterator[Path]:
+        # Another name for an old file is a copy that somebody keeps, and must not change with it.
+        with self._batch.staged(self.path / name, may_rewrite=False) as temporary:
+            yield temporary
+            self._new[name] = sha256_of(temporary)
+        self._staged[temporary] = Receipt(name, self._owner, self._new[name])
+
+    def is_unchanged(self, name: str) -> bool:
+        """Return whether the folder already holds what is staged under this name."""
+        return name in self._new and self._holds(name, self._new[name])
+
+    def has_receipts_for(self, name: str) -> bool:
+        """Return whether any file of this name's set has a receipt. A copy by git, for one, has none."""
+        return self._set_of(name) in self._recorded_sets
+
+    def settle(self, looks_ours: Callable[[str], bool]) -> list[str]:
+        """Have the earlier run's files removed, and return those that look like them but must stay.
+
+        In a set without receipts, a file is replaced if it `looks_ours`, and none is removed.
+        """
+        blocked = [
+            name
+            for name in self._new
+            if (self._real / name).exists()
+            and not (self._is_ours(name) or self.is_unchanged(name))
+            and (self.has_receipts_for(name) or not looks_ours(name))
+        ]
+        if blocked:
+            raise SpecError(outputs.in_the_way(self.path, blocked))
+        kept = {name: receipt for name, receipt in self._receipts.items() if name not in self._new}
+        left = []
+        for name in self._stale():
+            if self._is_ours(name) and not is_read_only(self._real / name):
+                self._batch.remove(self._real / name)
+                del kept[name]
+            else:
+                left.append(name)
+        write_receipts(self._batch, self._real, self._staged, kept.values())
+        return left
+
+    def _stale(self) -> Iterator[str]:
+        new_sets = set(map(self._set_of, self._new))
+        for name in self._found:
+            has_same_owner = name in self._receipts and self._receipts[name].owner == self._owner
+            is_superseded = has_same_owner or self._set_of(name) in new_sets
+            if is_superseded and name not in self._new and self._real / name not in self._inputs:
+                yield name
+
+    def _set_of(self, name: str) -> tuple[str, ...]:
+        found = self._pattern.fullmatch(name)
+        assert found
+        return found.groups()
+
+    def _is_ours(self, name: str) -> bool:
+        return name in self._receipts and self._holds(name, self._receipts[name].sha256)
+
+    def _holds(self, name: str, sha256: str) -> bool:
+        path = self._real / name
+        return is_plain_file(path) and os.access(path, os.R_OK) and sha256_of(path) == sha256
