@@ -164,6 +164,11 @@ def test_a_fault_in_nothing_but_white_space_never_reaches_the_file(fault, write,
     assert ("E126" in bn("fmt", path)[2], path.read_text()) == (True, text)
 
 
+def test_a_statement_after_a_block_gets_its_own_line():
+    text = "graph g { A }%scpt B | A {\n  else: 1\n}%sask {1} = {1}\n"
+    assert tidy(text % (" ", " ")) == text % ("\n", "\n")
+
+
 def test_tables_are_formatted_whatever_the_quota_of_tokens(write, bn, monkeypatch):
     unchanged = Quotas.__init__
 

@@ -75,7 +75,7 @@ def lay_out(tokens: list[Token]) -> list[Line]:
                     owners.pop()
             elif not line.open_brackets and not (line.tokens and line.tokens[-1].type == "COMMA"):
                 end_line()
-        elif token.type == "LBRACE" and _opens_block(line, owners):
+        elif token.type == "LBRACE" and opens_block(line, owners):
             line.block = Block(token)
             owner = line
             end_line()
@@ -108,7 +108,7 @@ def _goes_on(owners: list[Line], tokens: list[Token], index: int) -> bool:
     return -len(owners) in depths
 
 
-def _opens_block(line: Line, owners: list[Line]) -> bool:
+def opens_block(line: Line, owners: list[Line]) -> bool:
     if not line.tokens or line.open_brackets or len(owners) > 1 or (owners and owners[-1].first != "exercise"):
         return False
     last = line.tokens[-1]

@@ -9,7 +9,7 @@ from lark import Token
 from bnspec.diagnostics import Problems, Source, Span
 from bnspec.syntax.builder import span_of
 from bnspec.syntax.engine import tokens_of
-from bnspec.syntax.layout import lay_out
+from bnspec.syntax.layout import Line, lay_out, opens_block
 from bnspec.syntax.parser import parse_lines
 
 _NESTING = {"LPAR": 1, "LBRACE": 1, "RPAR": -1, "RBRACE": -1}
@@ -49,20 +49,25 @@ def _pieces(source: Source) -> Iterator[_Piece]:
     A large network has more tokens than the quota lets anyone hold, so only one piece is held at a time.
     """
     tokens: list[Token] = []
+    # The tokens before the rows, while in a table.
     header: list[Token] = []
-    depth = 0
+    depth, in_block = 0, False
     for token in _tokens(source):
         depth += _NESTING.get(token.type, 0)
-        if token.type == "NEWLINE" and depth == (1 if header else 0) and tokens[-1:] != [","]:
+        if in_block and depth == 0:
+            if header and tokens:
+                yield _Piece("row", tokens)
+            yield _Piece("statement", [*(header or tokens), token])
+            header, tokens, in_block = [], [], False
+        elif token.type == "NEWLINE" and depth == (1 if header else 0) and tokens[-1:] != [","]:
             if tokens:
                 yield _Piece("row" if header else "statement", tokens)
             tokens = []
-        elif header and depth == 0:
-            if tokens:
-                yield _Piece("row", tokens)
-            header, tokens = [], [*header, token]
-        elif token.type == "LBRACE" and depth == 1 and tokens[:1] == ["cpt"] and "=" not in tokens:
-            header, tokens = [*tokens, token], []
+        elif token.type == "LBRACE" and depth == 1 and opens_block(Line(tokens), []):
+            tokens.append(token)
+            in_block = True
+            if tokens[0] == "cpt":
+                header, tokens = tokens, []
         else:
             tokens.append(token)
     if header or tokens:
