@@ -1,5 +1,7 @@
 import random
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from models import RandomNetwork
 import bnspec
 from bnspec.compiler.pipeline import compile_file
 from bnspec.diagnostics import Source
+from bnspec.diagnostics.quotas import Quota, Quotas
 from bnspec.syntax import formatter
 from bnspec.syntax.formatter import formatted
 
@@ -144,6 +147,69 @@ def test_a_fault_in_the_formatter_never_reaches_the_file(fault, write, bn, monke
     path = write("cpt  A = 0.5 # half")
     assert "E126" in bn("fmt", path)[2]
     assert path.read_text() == "cpt  A = 0.5 # half"
+
+
+@pytest.mark.parametrize(("row", "tidied"), [("1 - 0.3", "1 - 0.3"), ("1 -0.3", "1 - 0.3"), ("1-e", "1 - e")])
+def test_a_formula_in_a_row_stays_a_formula(row, tidied, write, bn):
+    text = "let e = 0.3\nvar A, B\ncpt A = 0.5\ncpt B | A {\n  true:%s\n  false: 0.1\n}\nassert P(B) = 0.4\n"
+    path = write(text % row)
+    assert (bn("fmt", path)[0], bn("check", path)[0], path.read_text()) == (0, 0, text % f"  {tidied}")
+
+
+@pytest.mark.parametrize("fault", [("a b", "ab"), ("0.5\n  false", "0\n  .5false"), ("not A", "notA"), ("#", "\n#\n")])
+def test_a_fault_in_nothing_but_white_space_never_reaches_the_file(fault, write, bn, monkeypatch):
+    finished = formatter._finished
+    monkeypatch.setattr(formatter, "_finished", lambda rows: "".join(finished(rows)).replace(*fault))
+    path = write(text := 'var  "a b"\ncpt B | A {\n true: 0.5\n false: 0.1\n}\nask P(not A)  # ask 1\n')
+    assert ("E126" in bn("fmt", path)[2], path.read_text()) == (True, text)
+
+
+def test_a_statement_after_a_block_gets_its_own_line():
+    text = "graph g { A }%scpt B | A {\n  else: 1\n}%sask {1} = {1}\n"
+    assert tidy(text % (" ", " ")) == text % ("\n", "\n")
+
+
+def test_tables_are_formatted_whatever_the_quota_of_tokens(write, bn, monkeypatch):
+    unchanged = Quotas.__init__
+
+    def small(self):
+        unchanged(self)
+        self.tokens = Quota("words", 100, "")
+
+    monkeypatch.setattr(Quotas, "__init__", small)
+    path = write("cpt B | A {\n" + "".join(f"s{n}:0.5, 0.5\n" for n in range(100, 999)) + "}\n")
+    assert (bn("fmt", path)[0], path.read_text().splitlines()[1]) == (0, "  s100: 0.5, 0.5")
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
+@pytest.mark.parametrize("name", ["a.bn", "a b.bn", "é's.bn"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        MESSY,
+        MESSY.replace("\n", "\r\n"),
+        "var A\r\nvar  B\nvar C\r\n",
+        "var A",
+        "\n\n",
+        "var\x0cA  # \x1b \u2028 end\n",
+        "\ufeffvar A\n\nvar B\nvar  C\n",
+        "".join(f"ask 1\n{' ' * (n % 7 == 0)}ask 2\n{chr(10) * (n % 11 == 0) * 3}" for n in range(200)),
+    ],
+    ids=["messy", "crlf", "mixed", "unended", "blank", "controls", "marked", "repetitive"],
+)
+def test_patching_with_the_diff_gives_what_fmt_writes(text, name, write, bn):
+    path, twin = write(text.encode(), name), write(text.encode(), "twin.bn")
+    status, diff, _ = bn("fmt", "--diff", name)
+    subprocess.run(["patch", "--binary", "-p0"], input=diff.encode(), check=True, capture_output=True)
+    assert (status, bn("fmt", twin)[0], path.read_bytes()) == (1, 0, twin.read_bytes())
+
+
+def test_a_diff_shows_only_the_lines_that_change(write, bn):
+    write("ask 1\n" * 5000 + "ask  1\n" + "ask 1\n" * 5000)
+    assert bn("fmt", "--diff")[1].splitlines()[2:] == [
+        "@@ -4998,7 +4998,7 @@",
+        *(*[" ask 1"] * 3, "-ask  1", "+ask 1", *[" ask 1"] * 3),
+    ]
 
 
 def test_tabs_show_in_a_diff_and_a_byte_order_mark_stays(write, bn, tmp_path):

@@ -1,7 +1,6 @@
 """The command line's arguments. Each subcommand names the module that holds its function."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -19,9 +18,6 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(arguments)
     output = getattr(options, "output", None)
-    inputs = [getattr(options, name, None) for name in ("file", "template")]
-    if output and os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
-        parser.error(f"{output} is an input, and would be overwritten")
     if options.command == "check" and not options.tracked:
         if not options.paths:
             parser.error("give a PATH to check, or --tracked")

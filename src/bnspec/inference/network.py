@@ -4,6 +4,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from math import prod
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -69,6 +70,8 @@ class Network(Displayed):
     """
 
     is_learnt = False
+    # The model files that it was read from, which saving it must spare.
+    origins: Collection[Path] = ()
 
     def __init__(
         self,
