@@ -1,6 +1,6 @@
 """The options of `model`, `ask` and `sample`."""
 
-from fractions import Fraction
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
@@ -15,7 +15,7 @@ class ModelOptions(Options):
     numeric = ("tolerance",)
 
     locale: Annotated[str, AfterValidator(locale_named)] = option("en", listing(available(), "or", quote='"'))
-    tolerance: Exact = option(DEFAULT_TOLERANCE, "a number from 0 to 0.1", ge=0, le=Fraction(1, 10))
+    tolerance: Exact = option(DEFAULT_TOLERANCE, "a number from 0 to 0.1", ge=0, le=Decimal("0.1"))
 
 
 class VarOptions(Options):

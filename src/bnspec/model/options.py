@@ -30,6 +30,7 @@ class Options(BaseModel):
 
 
 def option(default: Any, takes: str, **limits: Any) -> Any:
+    """Declare an option. A limit is an `int` or a `Decimal`: pydantic before 2.14 fails on a `Fraction`."""
     return Field(default, description=takes, **limits)
 
 

@@ -33,10 +33,13 @@ def factorized(texts: Any) -> tuple[list[str], Array]:
     """Return the distinct texts of a polars series, and the index of each one among them, or -1 for a null."""
     import polars as pl
 
-    categories = pl.Categories.random()
-    series = texts.cast(pl.Categorical(categories))
+    # Categories of its own are numbered from 0, whatever else the process has read.
+    series = texts.cast(pl.Categorical(pl.Categories.random()))
     codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-    return categories.to_series().head(int(codes.max(initial=-1)) + 1).to_list(), codes
+    # Each text is read from a row that has its code. The extra place at the end takes the nulls.
+    rows = np.zeros(codes.max(initial=-1) + 2, np.uint32)
+    rows[codes] = np.arange(len(codes), dtype=np.uint32)
+    return texts.gather(rows[:-1]).to_list(), codes
 
 
 def _split(block: str, separator: str) -> Cells:
