@@ -1,4 +1,4 @@
-"""The one module that imports numba."""
+"""Compiling a kernel. Only this module and its cache import numba."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -10,6 +10,7 @@ import numba
 from numba.extending import intrinsic, overload, register_jitable
 
 from bnspec.kernels import popcount
+from bnspec.kernels.cache import KernelCache
 
 
 def _count_bits(_context: Any, word: Any) -> Any:
@@ -31,7 +32,8 @@ def compile_kernel(function: Callable[..., Any], helpers: list[Callable[..., Any
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     # Where neither the package's folder nor the user's cache can be written, each run compiles afresh.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        # This is all that `enable_caching` does, and numba has no public way to name another class.
+        compiled._cache = KernelCache(function)
     compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
     return compiled
 
