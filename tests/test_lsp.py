@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -87,6 +88,14 @@ class Editor:
         for edit in sorted(edits, key=lambda edit: -offset(edit.range.start)):
             text = text[: offset(edit.range.start)] + edit.new_text + text[offset(edit.range.end) :]
         return text
+
+    def marginal(self, words):
+        """The hover after these words, once the other process has worked out its marginal."""
+        for _ in range(30):
+            shown = self.request("hover", types.HoverParams, position=self.after(words)).contents.value
+            if "With no evidence" in shown:
+                return shown.partition("With no evidence")[2]
+        pytest.fail("no marginal came")
 
     def renamed(self, words, name):
         return self.edited(
@@ -216,6 +225,59 @@ def test_heavy_work_comes_later_and_never_blocks_typing(editor):
     assert [found.code for found in editor.type(endless + "ask P(")] == ["E103"]
     assert not editor.type("data d { {A} }\nassert count(A) in d = 2")
     assert [found.code for found in editor.diagnostics()] == ["E401"]
+
+
+def test_hover_on_a_chain_of_thousands_declared_in_one_line(editor):
+    size = 15_000
+    names = ", ".join(f"V{i}" for i in range(size))
+    tables = "".join(f"cpt V{i} | V{i - 1} {{\n  on: 0.9, 0.1\n  off: 0.3, 0.7\n}}\n" for i in range(1, size))
+    assert not editor.type(f"var {names}: on, off\ncpt V0 = 0.5, 0.5\n{tables}")
+    # The chain starts from 0.5, and settles at 0.3 / (0.1 + 0.3).
+    assert re.search(r"on +\| +0\.75 ", editor.marginal(f"cpt V{size - 1}"))
+    assert re.search(r"on +\| +0\.6 ", editor.marginal("cpt V1"))
+    found = editor.request("definition", types.DefinitionParams, position=editor.after("  of"))
+    assert found.range.end == editor.after(": on, off")
+
+
+def test_hover_needs_only_the_marginal_that_it_shows(editor):
+    # All the marginals of this grid are out of reach, but one near its corner needs only three tables.
+    cells = [(row, column) for row in range(40) for column in range(40)]
+    lines = ["var " + ", ".join(f"G{row}_{column}" for row, column in cells), "cpt G0_0 = 0.5"]
+    for row, column in cells[1:]:
+        parents = [f"G{r}_{c}" for r, c in [(row - 1, column), (row, column - 1)] if min(r, c) >= 0]
+        lines.append(f"cpt G{row}_{column} | {', '.join(parents)} = noisy_or({', '.join('0.5' for _ in parents)})")
+    assert not editor.type("\n".join(lines))
+    assert re.search(r"true +\| +0\.125 ", editor.marginal("cpt G0_2"))
+
+
+def test_hover_shows_the_marginal_of_a_fitted_network(editor, write):
+    write("A\nyes\nno\nno\nno\n", "a.csv")
+    assert not editor.type('var A\ndata d = table("a.csv")\nfit from d { prior: 0 }\n')
+    assert re.search(r"true +\| +0\.25 ", editor.marginal("var A"))
+
+
+def test_thousands_of_diagnostics_and_edits_in_one_line(editor):
+    size = 30_000
+    names = [f"É{i}" for i in range(size)]
+    declared = f'var "😀", {", ".join(names)}\n'
+    found = editor.type(f'{declared}cpt "😀" = 0.5\n')
+    assert (len(found), found[-1].code, found[-1].range.end) == (size, "E307", editor.after(names[-1]))
+    assert not editor.type('var "😀"\nask {' + ", ".join('"😀"' for _ in names) + "}")
+    renaming = editor.request("rename", types.RenameParams, position=editor.after('var "'), new_name="Sun")
+    edits = renaming.changes[editor.uri]
+    assert (len(edits), edits[-1].range.end) == (size + 1, types.Position(1, editor.after("}").character - 1))
+
+
+def test_the_other_process_ends_with_its_document(editor):
+    def workers():
+        return [its for its in psutil.Process().children(recursive=True) if "-P" in its.cmdline()]
+
+    editor.type("data d { {A} }\nvar Rain\ncpt Rain = 0.5\nask count(A) in d")
+    editor.marginal("var Rain")
+    (worker,) = workers()
+    editor.type(MODEL)
+    worker.wait(60)
+    assert not workers()
 
 
 def test_a_mistake_in_a_used_file_is_shown_at_the_use(editor, write):

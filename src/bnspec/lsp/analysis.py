@@ -1,7 +1,5 @@
-"""What is known about a document: at once without any heavy work, and in full from a process that can be killed."""
+"""What is known about a document: its diagnostics and answers, and whether they are quick to work out."""
 
-import pickle
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -30,11 +28,10 @@ class Document(NamedTuple):
 
 
 class Results(NamedTuple):
-    """`answers` are Markdown, by the offsets of their questions. `marginals` go by exercise, with 0 for the file."""
+    """`answers` are Markdown, by the offsets of their questions."""
 
     diagnostics: list[Diagnostic]
     answers: Mapping[tuple[int, int], str]
-    marginals: Sequence[Mapping[str, Mapping[str, float]]]
 
 
 def is_light(spec: Spec) -> bool:
@@ -55,10 +52,4 @@ def results(spec: Spec) -> Results:
     for (condition, _), passed, _ in outcome.checks:
         if passed:
             shown[condition.span.start, condition.span.end] = "This holds."
-    return Results(outcome.diagnostics, shown, [hover.marginals_of(unit) for unit in spec.units])
-
-
-def work() -> None:
-    """The body of the other process. Only the server that started it writes to its input."""
-    document: Document = pickle.load(sys.stdin.buffer)
-    pickle.dump(results(document.compiled(quick=False)), sys.stdout.buffer)
+    return Results(outcome.diagnostics, shown)

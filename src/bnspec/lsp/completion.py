@@ -64,15 +64,14 @@ def completions(spec: Spec, text: str, offset: int) -> tuple[int, list[Suggestio
 
 def _open_blocks(text: str, offset: int) -> list[tuple[str, str]]:
     """Return the keyword and the first line of each block that is open here. A set is no block."""
-    stack: list[tuple[str, str]] = []
+    unclosed: list[int] = []
     for brace in _BRACE.finditer(text, 0, offset):
         if brace[1] == "{":
-            head = text[text.rfind("\n", 0, brace.start()) + 1 : brace.start()].strip()
-            is_block = re.search(r'[\w")}]\Z', head) and not re.search(r"\bin\Z", head)
-            stack.append((head.split()[0], head) if is_block else ("", ""))
-        elif brace[1] and stack:
-            stack.pop()
-    return [entry for entry in stack if entry[0]]
+            unclosed.append(brace.start())
+        elif brace[1] and unclosed:
+            unclosed.pop()
+    heads = (text[text.rfind("\n", 0, start) + 1 : start].strip() for start in unclosed)
+    return [(head.split()[0], head) for head in heads if re.search(r'[\w")}]\Z(?<!\bin)', head)]
 
 
 def _suggestions(before: str, block: tuple[str, str], unit: Unit) -> Iterator[Suggestion]:
@@ -91,7 +90,8 @@ def _suggestions(before: str, block: tuple[str, str], unit: Unit) -> Iterator[Su
         parents = re.findall(_NAME, head.partition("|")[2])
         for parent in parents[entry.count(",") :][:1]:
             yield from _states(states, parent)
-        yield from [Suggestion("else", "Keyword")] * (not entry)
+        if not entry:
+            yield Suggestion("else", "Keyword")
     elif not entry and keyword in ("", "exercise"):
         yield from (Suggestion(word, "Keyword") for word in (*STATEMENT_KEYWORDS, *(PART_KEYWORDS if keyword else ())))
     elif (

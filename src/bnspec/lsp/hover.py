@@ -26,11 +26,18 @@ def network_of(unit: Unit) -> Network | None:
     return None
 
 
-def marginals_of(unit: Unit) -> Mapping[str, Mapping[str, float]]:
+def network_with_tables(unit: Unit) -> Network | None:
+    """Return the network if it is sound and has probabilities, fitting them to data if need be."""
     with suppress(SpecError, QuestionError):
         network: Network = unit.environment.network.subject()
-        return network.marginals() if network.tables else {}
-    return {}
+        return network if network.tables else None
+    return None
+
+
+def marginal_of(name: str, network: Network | None) -> Mapping[str, float] | None:
+    with suppress(QuestionError):
+        return network.posterior(name) if network else None
+    return None
 
 
 def answer_text(answer: Answer, locale: str) -> str:

@@ -1,15 +1,13 @@
 """The protocol, on pygls."""
 
 import asyncio
-import pickle
-import sys
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -17,16 +15,13 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
 from bnspec.diagnostics import Diagnostic, Fix, Label, Source, Span, SpecError
-from bnspec.lsp import analysis, hover
+from bnspec.lsp import analysis, hover, positions
 from bnspec.lsp.completion import completions
 from bnspec.lsp.symbols import Occurrence, occurrences
+from bnspec.lsp.worker import Worker
 from bnspec.model import notation
 from bnspec.syntax import tree
 from bnspec.syntax.formatter import formatted
-
-# In seconds: the pause in typing after which heavy work starts, and how long a hover waits for that work.
-_PAUSE, _PATIENCE = 0.3, 2
-_WORKER = "from bnspec.lsp.analysis import work; work()"
 
 
 class _Open:
@@ -37,7 +32,11 @@ class _Open:
         self.source = Source(str(document.path), document.text)
         self.results = analysis.results(self.spec) if analysis.is_light(self.spec) else None
         self.diagnostics = (self.results or self.spec.run(None, dry=True)).diagnostics
-        self.job: asyncio.Task[None] | None = None
+        self.worker: Worker | None = None
+
+    @cached_property
+    def uses(self) -> list[tree.Use]:
+        return self.spec.unit.all(tree.Use)
 
     @cached_property
     def occurrences(self) -> list[Occurrence]:
@@ -45,6 +44,12 @@ class _Open:
 
     def at(self, offset: int) -> Occurrence | None:
         return next((found for found in self.occurrences if found.span.start <= offset <= found.span.end), None)
+
+    async def marginal(self, level: int, name: str) -> Mapping[str, float] | None:
+        """Return the distribution of a variable of the file, or of an exercise, if it can be had soon."""
+        if self.worker:
+            return await self.worker.marginal(level, name)
+        return hover.marginal_of(name, hover.network_with_tables(self.spec.units[level])) if self.results else None
 
 
 class _Server(LanguageServer):
@@ -59,19 +64,20 @@ class _Server(LanguageServer):
         if uri not in self._open or self._open[uri].document.text != text:
             self.forget(uri)
             path = Path(to_fs_path(uri) or "untitled.bn")
-            allowed = [*self.allow_read, *(Path(to_fs_path(folder) or ".") for folder in self.workspace.folders)]
+            folders = (Path(to_fs_path(folder.uri) or ".") for folder in self.workspace.folders.values())
+            allowed = [*self.allow_read, *folders]
             self._open[uri] = _Open(analysis.Document(path if path.suffix else path.with_suffix(".bn"), text, allowed))
         return self._open[uri]
 
     def forget(self, uri: str) -> None:
-        if (old := self._open.pop(uri, None)) and old.job:
-            old.job.cancel()
+        if (old := self._open.pop(uri, None)) and old.worker:
+            old.worker.stop()
 
     def check(self, uri: str) -> None:
         opened = self.current(uri)
         self._publish(uri, opened)
-        if opened.results is None and opened.job is None:
-            opened.job = asyncio.ensure_future(self._finish(uri, opened))
+        if opened.results is None and opened.worker is None:
+            opened.worker = Worker(opened.document, partial(self._finish, uri, opened))
 
     def check_all(self) -> None:
         """A file that was saved may be one that the others use."""
@@ -79,20 +85,9 @@ class _Server(LanguageServer):
             self.forget(uri)
             self.check(uri)
 
-    async def _finish(self, uri: str, opened: _Open) -> None:
-        await asyncio.sleep(_PAUSE)
-        pipe = asyncio.subprocess.PIPE
-        # With -P the working folder, which may be a stranger's, is not searched for modules.
-        process = await asyncio.create_subprocess_exec(sys.executable, "-P", "-c", _WORKER, stdin=pipe, stdout=pipe)
-        try:
-            output, _ = await process.communicate(pickle.dumps(opened.document))
-        finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-        if process.returncode == 0:
-            opened.results = results = pickle.loads(output)
-            opened.diagnostics = results.diagnostics
-            self._publish(uri, opened)
+    def _finish(self, uri: str, opened: _Open, results: analysis.Results) -> None:
+        opened.results, opened.diagnostics = results, results.diagnostics
+        self._publish(uri, opened)
 
     def _publish(self, uri: str, opened: _Open) -> None:
         found = [self.diagnostic(diagnostic, opened) for diagnostic in opened.diagnostics]
@@ -103,7 +98,7 @@ class _Server(LanguageServer):
         """A mistake in another file is shown at the `use` that reads it, and points there."""
         span, labels, message = found.span, list(found.labels), f"{found.message}\nhint: {found.hint}"
         if span is None or span.source.name != opened.source.name:
-            uses = [use.path for use in opened.spec.unit.all(tree.Use)]
+            uses = [use.path for use in opened.uses]
             if span:
                 uses.sort(key=lambda path: Path(path.text).name != Path(found.file or "").name)
                 labels, message = (
@@ -121,13 +116,7 @@ class _Server(LanguageServer):
         )
 
     def range(self, span: Span) -> types.Range:
-        def position(offset: int) -> types.Position:
-            line, column = span.source.position(offset)
-            return types.Position(
-                line - 1, self.workspace.position_codec.client_num_units(span.source.lines[line - 1][: column - 1])
-            )
-
-        return types.Range(position(span.start), position(span.end))
+        return positions.range_of(span, self.workspace.position_codec)
 
     def location(self, span: Span) -> types.Location:
         known = (uri for uri, opened in self._open.items() if opened.source.name == span.source.name)
@@ -137,12 +126,7 @@ class _Server(LanguageServer):
 
     def place(self, params: Any) -> tuple[_Open, int]:
         opened = self.current(params.text_document.uri)
-        lines, position = opened.source.lines, params.position
-        line, units, column = min(position.line, len(lines) - 1), 0, 0
-        while column < len(lines[line]) and units < position.character:
-            units += self.workspace.position_codec.client_num_units(lines[line][column])
-            column += 1
-        return opened, sum(map(len, lines[:line])) + line + column
+        return opened, positions.offset_of(params.position, opened.source, self.workspace.position_codec)
 
 
 server = _Server()
@@ -160,7 +144,8 @@ def _changed(params: types.DidChangeTextDocumentParams) -> None:
 
 
 def _check_if_latest(document: types.VersionedTextDocumentIdentifier) -> None:
-    if (known := server.workspace.text_documents.get(unquote(document.uri))) and known.version == document.version:
+    # A document that has been closed meanwhile has no version.
+    if server.workspace.get_text_document(document.uri).version == document.version:
         server.check(document.uri)
 
 
@@ -218,28 +203,25 @@ def _complete(params: types.CompletionParams) -> list[types.CompletionItem]:
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 async def _hover(params: types.HoverParams) -> types.Hover | None:
     opened, offset = server.place(params)
-    if opened.job:
-        await asyncio.wait([opened.job], timeout=_PATIENCE)
-    results, found, texts = opened.results, opened.at(offset), []
-    if found and found.level < len(opened.spec.units):
-        (kind, name, *_), unit = found.symbol, opened.spec.units[found.level]
-        if kind == "variable":
-            texts.append(hover.variable_text(name, unit, results.marginals[found.level].get(name) if results else None))
-        texts += (
-            [hover.constant_text(name, unit)]
-            if kind == "constant"
-            else [hover.function_text(name)] * (kind == "function")
-        )
+    found, texts = opened.at(offset), []
+    level, kind, name = (found.level, found.symbol.kind, found.symbol.name) if found else (0, "", "")
+    units = opened.spec.units
+    if kind == "variable" and level < len(units):
+        texts.append(hover.variable_text(name, units[level], await opened.marginal(level, name)))
+    elif opened.worker:
+        await opened.worker.wait_for_results()
+    if kind == "constant" and level < len(units):
+        texts.append(hover.constant_text(name, units[level]))
+    elif kind == "function":
+        texts.append(hover.function_text(name))
     line_start = opened.source.text.rfind("\n", 0, offset) + 1
     line_end = line_start + len(opened.source.lines[opened.source.position(offset)[0] - 1])
     answers = [
         text
-        for (start, end), text in (results.answers if results else {}).items()
+        for (start, end), text in (opened.results.answers if opened.results else {}).items()
         if start <= line_end and end >= line_start
     ]
-    shown = "\n\n---\n\n".join(
-        filter(None, [*texts, *answers] if found and found.symbol.kind == "variable" else [*answers, *texts])
-    )
+    shown = "\n\n---\n\n".join(filter(None, [*texts, *answers] if kind == "variable" else [*answers, *texts]))
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, shown)) if shown else None
 
 
@@ -284,10 +266,12 @@ def _rename(params: types.RenameParams) -> types.WorkspaceEdit:
     if symbol.kind == "state" and not name.strip("+-.0123456789"):
         raise JsonRpcInvalidParams("numbers are ordered by value, so this could change what `<` means; use a word")
     word = notation.state(name) if symbol.kind == "state" else notation.name(name)
-    in_text = [s.quoted for unit in opened.spec.units for s in unit.all(tree.Text)]
+    quotations = (text.quoted for unit in opened.spec.units for text in unit.all(tree.Text))
+    borders = sorted(border for quoted in quotations for border in (quoted.start, quoted.end))
 
     def edit(span: Span) -> types.TextEdit:
-        is_quoted = any(quoted.start < span.start < quoted.end for quoted in in_text)
+        # Starts and ends alternate, so a place inside a text has an odd number of them before it.
+        is_quoted = bisect_left(borders, span.start) % 2 == 1
         span = Span(span.source, span.start - 1, span.end + 1) if is_quoted and span.text.startswith('"') else span
         return types.TextEdit(server.range(span), word.replace('"', '\\"') if is_quoted else word)
 

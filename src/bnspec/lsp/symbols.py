@@ -48,13 +48,17 @@ class _Level:
         )
         self._scopes = {s.name.text: s for s in named if s.name}
         self._variables = number if any(isinstance(statement, tree.Var) for statement in statements) else 0
+        # Variables that share one list of states share its names, so those are known by the first of them.
+        self._first_in_list: dict[str, str] = {}
+        for declared in (statement.variables for statement in statements if isinstance(statement, tree.Var)):
+            for name, _ in declared:
+                self._first_in_list.setdefault(name.text, declared[0].name.text)
 
     def visit(self, statement: tree.Statement) -> Iterator[Occurrence]:
         if isinstance(statement, tree.Var):
             for name, _ in statement.variables:
                 yield self._variable(name, defines=True)
             for state in statement.states or ():
-                # Variables that share one list of states share its names, so those are known by the first of them.
                 yield from (
                     self._state(statement.variables[0].name, state, True)
                     if isinstance(state, tree.Name)
@@ -146,10 +150,7 @@ class _Level:
     def _state(self, variable: tree.Name, state: object, defines: bool = False) -> Iterator[Occurrence]:
         if isinstance(state, tree.Name):
             level = self if self._variables or not self._outer else self._outer
-            lists = (s.variables for s in level.statements if isinstance(s, tree.Var))
-            first = next(
-                (its[0].name.text for its in lists if any(v.name.text == variable.text for v in its)), variable.text
-            )
+            first = level._first_in_list.get(variable.text, variable.text)
             yield Occurrence(Symbol("state", state.text, self._variables, first), state.span, self._number, defines)
 
     def _home(self, name: str, kind: str) -> "_Level | None":
