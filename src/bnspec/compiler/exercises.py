@@ -35,6 +35,8 @@ def parts_of(
     parts: list[Block | Answer] = []
     asked: list[tuple[int, Answer, Evaluator, tree.Expression]] = []
     for statement in statements:
+        if problems.is_full:
+            break
         with problems:
             if isinstance(statement, tree.Text):
                 parts.append(Passage(each(lambda piece: _piece(piece, environment, dry), statement.pieces)))

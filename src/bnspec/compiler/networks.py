@@ -14,7 +14,6 @@ from bnspec.compiler.tables import TableBuilder
 from bnspec.compiler.variables import is_hidden, states_of
 from bnspec.compiler.vocabulary import Doubts, Vocabulary
 from bnspec.diagnostics import Problems, each, names, tables
-from bnspec.diagnostics.phrasing import closest
 from bnspec.diagnostics.quotas import Quotas
 from bnspec.graphs.dag import Dag
 from bnspec.inference.elimination import MAX_FACTOR_CELLS
@@ -141,7 +140,7 @@ class _NetworkBuilder:
             with self.structure:
                 each(vocabulary.variable, (cpt.child, *cpt.parents))
             if child not in vocabulary.states:
-                self._unsure_tables.names.add(closest(child, vocabulary.states) or child)
+                self._unsure_tables.names.add(vocabulary.meant_by(child))
             elif child in headers:
                 self.numbers.add(
                     names.duplicate(cpt.child.span, f"the table of `{child}`", headers[child][1].child.span)
@@ -163,13 +162,16 @@ class _NetworkBuilder:
         unsure = Doubts(Doubts.about(self._statements, "edge").names, self._lost_a_file)
         edges: Edges = {}
         for _, link in self._each(tree.Link):
+            if self.structure.is_full:
+                unsure.everything = True
+                break
             with self.structure:
                 each(vocabulary.variable, [name for tier in link.tiers for name in tier])
             ends = dict.fromkeys(name.text for tier in link.tiers for name in tier)
             if self.structure.is_full or not _is_within(link, self._quotas, self.structure):
                 unsure.everything = True
                 continue
-            meant = {end: end if end in known else closest(end, known) or end for end in ends}
+            meant = {end: vocabulary.meant_by(end) for end in ends}
             for tail, head in edges_of(link):
                 if tail.text in known and head.text in known:
                     add_edges(edges, [(tail, head)])

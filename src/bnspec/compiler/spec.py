@@ -129,6 +129,8 @@ class Spec:
         for title, hand in listed + [(exercise.title, hand) for exercise, hand in sheet.exercises]:
             from bnspec.compiler.exercises import parts_of
 
+            if problems.is_full:
+                break
             found = Problems()
             if hand is not file:
                 self._prepare(hand, dry, checks, found)

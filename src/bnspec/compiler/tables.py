@@ -98,6 +98,8 @@ class TableBuilder:
         labels, overlaps = Problems(), Problems()
         otherwise: int | None = None
         for number, row in enumerate(rows):
+            if labels.is_full:
+                break
             with labels:
                 if isinstance(row, tree.Broken):
                     raise SpecError

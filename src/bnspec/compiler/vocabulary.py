@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from bnspec.diagnostics import SpecError, names
+from bnspec.diagnostics.phrasing import closest
 from bnspec.model.events import BASKET_SIZE
 from bnspec.model.values import States
 from bnspec.syntax import tree
@@ -27,7 +28,9 @@ class Doubts:
         return self.everything or name in self.names
 
     def unknown(self, name: tree.Name, kind: str, known: Collection[str], otherwise: str = "") -> SpecError:
-        return SpecError(*[names.unknown(name.span, kind, name.text, known, otherwise)] * (name.text not in self))
+        if name.text in self:
+            return SpecError()
+        return SpecError(names.unknown(name.span, kind, name.text, known, otherwise))
 
 
 class Vocabulary(NamedTuple):
@@ -51,6 +54,12 @@ class Vocabulary(NamedTuple):
         if self.noun == "variable" and self.data is None:
             otherwise = "declare it with `var`, or put the question to a data set or graph with `in NAME`"
         raise self.doubts.unknown(name, self.noun, self.states, otherwise)
+
+    def meant_by(self, name: str) -> str:
+        """Return the variable that a name most likely stands for, or else the name itself."""
+        if name in self.states or name in self.doubts:
+            return name
+        return closest(name, self.states) or name
 
     def states_of(self, variable: str) -> tuple[str, ...]:
         return self.data.states_of(variable) if self.data is not None else self.states[variable]

@@ -75,6 +75,11 @@ def too_many_mistakes(span: Span | None) -> Diagnostic:
     return Diagnostic("E108", message, "mend those above, and check that this is the right kind of file", span)
 
 
+def _is_mistake(found: Diagnostic) -> bool:
+    """Say whether this counts towards `MAX_MISTAKES`: an error in syntax or in a name, even that of a column."""
+    return found.code < "E300" or found.code == "E605"
+
+
 class SpecError(ValueError):
     """Bad input. Inside the compiler, one with no diagnostics abandons work that depends on a reported error."""
 
@@ -107,7 +112,7 @@ class Problems:
             self.failed |= found.severity == "error"
             if found.code == "E108" and not self.is_full:
                 self._found[found], self._mistakes = None, MAX_MISTAKES + 1
-            elif found.code >= "E300" or found in self._found:
+            elif not _is_mistake(found) or found in self._found:
                 self._found[found] = None
             elif not self.is_full:
                 self._mistakes += 1

@@ -2,11 +2,13 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable
-from difflib import get_close_matches
-from heapq import nsmallest
+from functools import lru_cache
 from itertools import islice
 
-_MOST_CANDIDATES, _LONGEST = 200, 200
+from bnspec.diagnostics.spelling import SpellingIndex
+
+# A file's mistakes are looked up among the same few sets of names, again and again.
+_index_of = lru_cache(maxsize=8)(SpellingIndex)
 
 
 def listing(words: Collection[str], conjunction: str = "and", quote: str = "`", most: int = 8) -> str:
@@ -26,28 +28,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def closest(word: str, known: Iterable[str]) -> str | None:
     """Return the known word that `word` most likely stands for, ignoring case and accents."""
-    typed, plain = _plain(word), {_plain(candidate): candidate for candidate in known}
-    candidates: Iterable[str] = plain
-    if len(plain) > _MOST_CANDIDATES:
-        # One slip leaves a word's start or its end as it was, and those are quick to compare.
-        half = len(typed) // 2
-        start, end = typed[:half], typed[half + 1 :]
-        alike = [other for other in plain if other.startswith(start) or other.endswith(end)]
-        candidates = nsmallest(_MOST_CANDIDATES, alike, key=lambda other: len(set(other) ^ set(typed)))
-    matches = get_close_matches(typed[:_LONGEST], candidates, n=1)
-    return plain[matches[0]] if matches else None
+    return _index_of(tuple(known)).closest(word)
 
 
 def suggestion(word: str, known: Collection[str], otherwise: str = "") -> str:
     if match := closest(word, known):
         return f"did you mean `{match}`?"
     return otherwise or f"use {listing(known, 'or')}"
-
-
-def _plain(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
 
 
 def width(text: str) -> int:

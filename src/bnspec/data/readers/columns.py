@@ -96,6 +96,7 @@ def _part(sheet: Sheet, variables: Sequence[tuple[Coding, Variable]], context: i
 
 
 def _without_dropped(variables: list[Variable], drop: Sequence[str]) -> tuple[list[Variable], list[Sentence]]:
-    require_held(drop, [variable.name for variable in variables])
+    require_held(drop, dict.fromkeys(variable.name for variable in variables))
+    dropped = set(drop)
     notes = [Sentence("ignored_columns", names=Items(drop))] if drop else []
-    return [variable for variable in variables if variable.name not in drop], notes
+    return [variable for variable in variables if variable.name not in dropped], notes

@@ -1,6 +1,7 @@
 """The names of a table's columns, and which of them the options ask for."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from bnspec.data.options import FileOptions
@@ -21,7 +22,11 @@ class Header:
         alike = self._alike.get(clean(name).casefold(), ())
         if alike:
             return {name} if name in alike else set(alike)
-        return {other for number, other in enumerate(self.names, start=1) if str(number) == name}
+        return {self._numbered[name]} if name in self._numbered else set()
+
+    @cached_property
+    def _numbered(self) -> dict[str, str]:
+        return {str(number): name for number, name in enumerate(self.names, start=1)}
 
     def find(self, name: str) -> str:
         found = self.matches(name)

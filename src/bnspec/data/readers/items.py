@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from bnspec.data.options import FileOptions
-from bnspec.diagnostics import SpecError, names
+from bnspec.diagnostics import SpecError, each, names
 from bnspec.model.answers import Items, Sentence
 from bnspec.model.values import BOOLEAN, alphabetical
 
@@ -28,5 +28,8 @@ def left_out_items(counts: Mapping[str, int], options: FileOptions, count_blanks
 
 
 def require_held(dropped: Sequence[str], held: Collection[str]) -> None:
-    if unknown := [name for name in dropped if name not in held]:
-        raise SpecError(*(names.unknown(None, "item", name, held, "take it out of `drop`") for name in unknown))
+    def require(name: str) -> None:
+        if name not in held:
+            raise SpecError(names.unknown(None, "item", name, held, "take it out of `drop`"))
+
+    each(require, dropped)
