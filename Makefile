@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-lowest lint bench
 
-demo: .venv/.test
+demo: .venv/.product
 	$(BIN)/bn run specs/shop.bn
 
 test: .venv/.test
 	$(BIN)/pytest
+
+test-lowest:
+	PYTHON=$(PYTHON) bash .ci/lowest
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -26,7 +29,11 @@ bench: .venv/.bench
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-# One stamp for each extra, so that a target installs only what it needs, and only once.
+# One stamp for the product and one for each extra, so that a target installs only what it needs, and only once.
+.venv/.product: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
 .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@
