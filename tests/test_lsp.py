@@ -13,6 +13,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 
+from bnspec.lsp import worker
+from bnspec.lsp.analysis import Document
 from bnspec.syntax.layout import KEYWORDS
 
 MODEL = """let hit = 0.9
@@ -268,16 +270,21 @@ def test_thousands_of_diagnostics_and_edits_in_one_line(editor):
     assert (len(edits), edits[-1].range.end) == (size + 1, types.Position(1, editor.after("}").character - 1))
 
 
-def test_the_other_process_ends_with_its_document(editor):
-    def workers():
-        return [its for its in psutil.Process().children(recursive=True) if "-P" in its.cmdline()]
+def test_an_idle_process_ends_and_a_later_hover_starts_another(monkeypatch):
+    monkeypatch.setattr(worker, "_IDLE", 0)
+    monkeypatch.setattr(worker, "_PATIENCE", 60)
+    before, reported = set(psutil.Process().children()), []
 
-    editor.type("data d { {A} }\nvar Rain\ncpt Rain = 0.5\nask count(A) in d")
-    editor.marginal("var Rain")
-    (worker,) = workers()
-    editor.type(MODEL)
-    worker.wait(60)
-    assert not workers()
+    async def hover_late():
+        document = Document(Path("model.bn"), "var Rain\ncpt Rain = 0.25\n", ())
+        heavy = worker.Worker(document, reported.append)
+        await heavy.wait_for_results()
+        while set(psutil.Process().children()) - before:
+            await asyncio.sleep(0.01)
+        return await heavy.marginal(0, "Rain")
+
+    assert asyncio.run(asyncio.wait_for(hover_late(), 60)) == {"true": 0.25, "false": 0.75}
+    assert len(reported) == 1
 
 
 def test_a_mistake_in_a_used_file_is_shown_at_the_use(editor, write):

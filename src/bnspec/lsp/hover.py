@@ -26,17 +26,11 @@ def network_of(unit: Unit) -> Network | None:
     return None
 
 
-def network_with_tables(unit: Unit) -> Network | None:
-    """Return the network if it is sound and has probabilities, fitting them to data if need be."""
+def marginal_of(name: str, unit: Unit) -> Mapping[str, float] | None:
+    """Return a variable's distribution if the network can give it, fitting the tables to data if need be."""
     with suppress(SpecError, QuestionError):
         network: Network = unit.environment.network.subject()
-        return network if network.tables else None
-    return None
-
-
-def marginal_of(name: str, network: Network | None) -> Mapping[str, float] | None:
-    with suppress(QuestionError):
-        return network.posterior(name) if network else None
+        return network.posterior(name) if network.tables else None
     return None
 
 

@@ -49,7 +49,7 @@ class _Open:
         """Return the distribution of a variable of the file, or of an exercise, if it can be had soon."""
         if self.worker:
             return await self.worker.marginal(level, name)
-        return hover.marginal_of(name, hover.network_with_tables(self.spec.units[level])) if self.results else None
+        return hover.marginal_of(name, self.spec.units[level]) if self.results else None
 
 
 class _Server(LanguageServer):
