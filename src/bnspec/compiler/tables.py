@@ -75,7 +75,9 @@ class TableBuilder:
         return bulk.flat_rows(body, self._child, [*self._shape, len(self._states)], self.rows)
 
     def _from_plain_rows(self, plain: tree.PlainRows) -> Array:
-        could_be_constant = any(not known.keys().isdisjoint(self._environment.constants) for known in self._labels)
+        could_be_constant = any(
+            not known.keys().isdisjoint(self._environment.constants.keys()) for known in self._labels
+        )
         if not self._exact and not could_be_constant:
             table = bulk.plain_rows(plain, self._labels, self._states, self.rows)
             if table is not None:
