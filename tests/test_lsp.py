@@ -275,13 +275,20 @@ def test_an_idle_process_ends_and_a_later_hover_starts_another(monkeypatch):
     monkeypatch.setattr(worker, "_PATIENCE", 60)
     before, reported = set(psutil.Process().children()), []
 
+    async def process_ended():
+        while set(psutil.Process().children()) - before:
+            await asyncio.sleep(0.01)
+        # The loop hears of the end a moment later.
+        await asyncio.sleep(0.1)
+
     async def hover_late():
         document = Document(Path("model.bn"), "var Rain\ncpt Rain = 0.25\n", ())
         heavy = worker.Worker(document, reported.append)
         await heavy.wait_for_results()
-        while set(psutil.Process().children()) - before:
-            await asyncio.sleep(0.01)
-        return await heavy.marginal(0, "Rain")
+        await process_ended()
+        marginal = await heavy.marginal(0, "Rain")
+        await process_ended()
+        return marginal
 
     assert asyncio.run(asyncio.wait_for(hover_late(), 60)) == {"true": 0.25, "false": 0.75}
     assert len(reported) == 1
