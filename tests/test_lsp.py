@@ -7,11 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 
+from bnspec.lsp import worker
+from bnspec.lsp.analysis import Document
 from bnspec.syntax.layout import KEYWORDS
 
 MODEL = """let hit = 0.9
@@ -87,6 +90,14 @@ class Editor:
         for edit in sorted(edits, key=lambda edit: -offset(edit.range.start)):
             text = text[: offset(edit.range.start)] + edit.new_text + text[offset(edit.range.end) :]
         return text
+
+    def marginal(self, words):
+        """The hover after these words, once the other process has worked out its marginal."""
+        for _ in range(30):
+            shown = self.request("hover", types.HoverParams, position=self.after(words)).contents.value
+            if "With no evidence" in shown:
+                return shown.partition("With no evidence")[2]
+        pytest.fail("no marginal came")
 
     def renamed(self, words, name):
         return self.edited(
@@ -222,6 +233,71 @@ def test_heavy_work_comes_later_and_never_blocks_typing(editor):
     assert [found.code for found in editor.type(endless + "ask P(")] == ["E103"]
     assert not editor.type("data d { {A} }\nassert count(A) in d = 2")
     assert [found.code for found in editor.diagnostics()] == ["E401"]
+
+
+def test_hover_on_a_chain_of_thousands_declared_in_one_line(editor):
+    size = 15_000
+    names = ", ".join(f"V{i}" for i in range(size))
+    tables = "".join(f"cpt V{i} | V{i - 1} {{\n  on: 0.9, 0.1\n  off: 0.3, 0.7\n}}\n" for i in range(1, size))
+    assert not editor.type(f"var {names}: on, off\ncpt V0 = 0.5, 0.5\n{tables}")
+    # The chain starts from 0.5, and settles at 0.3 / (0.1 + 0.3).
+    assert re.search(r"on +\| +0\.75 ", editor.marginal(f"cpt V{size - 1}"))
+    assert re.search(r"on +\| +0\.6 ", editor.marginal("cpt V1"))
+    found = editor.request("definition", types.DefinitionParams, position=editor.after("  of"))
+    assert found.range.end == editor.after(": on, off")
+
+
+def test_hover_needs_only_the_marginal_that_it_shows(editor):
+    # All the marginals of this grid are out of reach, but one near its corner needs only three tables.
+    cells = [(row, column) for row in range(40) for column in range(40)]
+    lines = ["var " + ", ".join(f"G{row}_{column}" for row, column in cells), "cpt G0_0 = 0.5"]
+    for row, column in cells[1:]:
+        parents = [f"G{r}_{c}" for r, c in [(row - 1, column), (row, column - 1)] if min(r, c) >= 0]
+        lines.append(f"cpt G{row}_{column} | {', '.join(parents)} = noisy_or({', '.join('0.5' for _ in parents)})")
+    assert not editor.type("\n".join(lines))
+    assert re.search(r"true +\| +0\.125 ", editor.marginal("cpt G0_2"))
+
+
+def test_hover_shows_the_marginal_of_a_fitted_network(editor, write):
+    write("A\nyes\nno\nno\nno\n", "a.csv")
+    assert not editor.type('var A\ndata d = table("a.csv")\nfit from d { prior: 0 }\n')
+    assert re.search(r"true +\| +0\.25 ", editor.marginal("var A"))
+
+
+def test_thousands_of_diagnostics_and_edits_in_one_line(editor):
+    size = 30_000
+    names = [f"É{i}" for i in range(size)]
+    declared = f'var "😀", {", ".join(names)}\n'
+    found = editor.type(f'{declared}cpt "😀" = 0.5\n')
+    assert (len(found), found[-1].code, found[-1].range.end) == (size, "E307", editor.after(names[-1]))
+    assert not editor.type('var "😀"\nask {' + ", ".join('"😀"' for _ in names) + "}")
+    renaming = editor.request("rename", types.RenameParams, position=editor.after('var "'), new_name="Sun")
+    edits = renaming.changes[editor.uri]
+    assert (len(edits), edits[-1].range.end) == (size + 1, types.Position(1, editor.after("}").character - 1))
+
+
+def test_an_idle_process_ends_and_a_later_hover_starts_another(monkeypatch):
+    monkeypatch.setattr(worker, "_IDLE", 0)
+    monkeypatch.setattr(worker, "_PATIENCE", 60)
+    before, reported = set(psutil.Process().children()), []
+
+    async def process_ended():
+        while set(psutil.Process().children()) - before:
+            await asyncio.sleep(0.01)
+        # The loop hears of the end a moment later.
+        await asyncio.sleep(0.1)
+
+    async def hover_late():
+        document = Document(Path("model.bn"), "var Rain\ncpt Rain = 0.25\n", ())
+        heavy = worker.Worker(document, reported.append)
+        await heavy.wait_for_results()
+        await process_ended()
+        marginal = await heavy.marginal(0, "Rain")
+        await process_ended()
+        return marginal
+
+    assert asyncio.run(asyncio.wait_for(hover_late(), 60)) == {"true": 0.25, "false": 0.75}
+    assert len(reported) == 1
 
 
 def test_a_mistake_in_a_used_file_is_shown_at_the_use(editor, write):

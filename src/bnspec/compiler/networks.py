@@ -23,7 +23,6 @@ from bnspec.compiler.tables import TableBuilder
 from bnspec.compiler.variables import is_hidden, states_of
 from bnspec.compiler.vocabulary import Doubts, Vocabulary
 from bnspec.diagnostics import Problems, each, names, tables
-from bnspec.diagnostics.phrasing import closest
 from bnspec.diagnostics.quotas import Quotas
 from bnspec.graphs.dag import Dag
 from bnspec.inference.elimination import MAX_FACTOR_CELLS
@@ -161,7 +160,7 @@ class _NetworkBuilder:
             with self.structure:
                 each(vocabulary.variable, (cpt.child, *cpt.parents))
             if child not in vocabulary.states:
-                self._unsure_tables.names.add(closest(child, vocabulary.states) or child)
+                self._unsure_tables.names.add(vocabulary.meant_by(child))
             elif child in headers:
                 self.numbers.add(
                     names.duplicate(cpt.child.span, f"the table of `{child}`", headers[child][1].child.span)
@@ -185,13 +184,16 @@ class _NetworkBuilder:
         edges: Edges = {}
         undirected: Edges = {}
         for _, link in self._each(tree.Link):
+            if self.structure.is_full:
+                unsure.everything = True
+                break
             with self.structure:
                 each(vocabulary.variable, [name for tier in link.tiers for name in tier])
             ends = dict.fromkeys(name.text for tier in link.tiers for name in tier)
             if self.structure.is_full or not _is_within(link, self._quotas, self.structure):
                 unsure.everything = True
                 continue
-            meant = {end: end if end in known else closest(end, known) or end for end in ends}
+            meant = {end: vocabulary.meant_by(end) for end in ends}
             for found, is_directed in ((edges, True), (undirected, False)):
                 for tail, head in edges_of(link, is_directed):
                     if tail.text in known and head.text in known:

@@ -26,11 +26,12 @@ def network_of(unit: Unit) -> Network | None:
     return None
 
 
-def marginals_of(unit: Unit) -> Mapping[str, Mapping[str, float]]:
+def marginal_of(name: str, unit: Unit) -> Mapping[str, float] | None:
+    """Return a variable's distribution if the network can give it, fitting the tables to data if need be."""
     with suppress(SpecError, QuestionError):
         network: Network = unit.environment.network.subject()
-        return network.marginals() if network.tables else {}
-    return {}
+        return network.posterior(name) if network.tables else None
+    return None
 
 
 def answer_text(answer: Answer, locale: str) -> str:
