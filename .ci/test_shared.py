@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import tarfile
+from itertools import islice
 from pathlib import Path
 
 import jsonschema
@@ -12,7 +13,7 @@ import pytest
 
 import bnspec
 from bnspec.cli.main import main
-from bnspec.compiler.pipeline import compile_file
+from bnspec.compiler.pipeline import compile_file, compile_variants
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 BASKETS = json.loads((SHARED / "data/baskets/answers.json").read_text())
@@ -42,7 +43,7 @@ def test_working_in_every_format(path, locale, tmp_path, monkeypatch):
     subprocess.run(["pdflatex", "-halt-on-error", "report.tex"], cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
 
 
-@each_file("acceptance/errors/*.bn")
+@each_file("acceptance/errors/*.bn", "cases/faults/*.bn")
 def test_exactly_the_marked_errors(path):
     lines = enumerate(path.read_text(encoding="utf-8").splitlines(), start=1)
     marked = [(number, line.partition("# error:")[2].split()) for number, line in lines if "# error:" in line]
@@ -50,6 +51,24 @@ def test_exactly_the_marked_errors(path):
     assert [error.line for error in found] == [number for number, _ in marked]
     for error, (_, words) in zip(found, marked, strict=True):
         assert all(word in f"{error.message} {error.hint}" for word in words)
+
+
+@each_file("cases/faults/diff/*_a.bn")
+def test_each_pair_differs_in_meaning(path):
+    assert main(["diff", str(path), str(path), "--exit-code"]) == 0
+    assert main(["diff", str(path), str(path.with_name(path.name.replace("_a", "_b"))), "--exit-code"]) == 1
+
+
+def test_a_formula_in_a_row_passes_after_formatting(tmp_path):
+    copy = tmp_path / "formula_row.bn"
+    copy.write_bytes((SHARED / "cases/faults/formula_row.bn").read_bytes())
+    assert main(["fmt", str(copy)]) == 0
+    assert diagnostics(copy) == []
+
+
+def test_a_drawn_label_gives_three_variants():
+    variants = compile_variants(SHARED / "cases/faults/drawn_label.bn")
+    assert len({spec.ask("P(Win)").value for spec in islice(variants, 3)}) == 3
 
 
 def test_sarif_follows_the_standard_schema(tmp_path, capsys):

@@ -128,7 +128,7 @@ def test_as_a_git_difftool(write):
         git("commit", "-qm", "A change")
     write("# not yet committed", "models/garden.bn")
     out = git("difftool", "-y", "-x", f"'{sys.executable}' -m bnspec diff", "HEAD~", "HEAD")
-    assert all(words in out for words in ("models/garden.bn", "-0.25", "New", "added"))
+    assert all(words in out for words in ("models/garden.bn", "-0.25", "New", "added", "Not compared: models/base.bn"))
 
 
 def changes(found):
@@ -171,3 +171,124 @@ def test_a_parent_that_went_is_not_crossed_with_one_that_came(compare):
     found = compare(OLD.replace("Sky", "Heaven"))
     assert found["entries"] == []
     assert {v["name"] for v in found["variables"] if v["change"] == "parents"} == {"Rain", "Wet"}
+
+
+SHEET = """
+model "Sheet"
+let limit = 0.5
+let p = choice(0.1, 0.2)
+let q = choice(0.1, 0.1, 0.3)
+let same = 0.25
+use "base.bn" as base
+var A as "Has cancer", B, C
+edge A -- B
+cpt A = p
+cpt B | A {
+  true: 2 * q
+  false: same
+}
+cpt C = 0.5
+data d = baskets("d.csv")
+data e {
+  T1: {Tea, Jam}
+  T2: {Tea}
+}
+mine m from d {
+  min_count: 1
+  min_confidence: 0.1
+}
+learn g from d { context: a, b }
+require p < 0.9
+assert P(C) <= limit, "agreed"
+ask "Say.": P(C) { digits: 2 }
+exercise {
+  var X, Y
+  cpt X = 0.2
+  cpt Y = 0.3
+  text "One."
+  ask P(X)
+  claim "Rare.": P(X) < 0.5 { group: one }
+}
+exercise {
+  var X
+  cpt X = 0.4
+  ask P(X)
+}
+"""
+
+
+@pytest.fixture
+def sheets(write, compare):
+    for name, text in {"d.csv": "a,b\nb,c\n", "same.csv": "c,b\nb,a\n", "moved.csv": "a,b,c\nb\n"}.items():
+        write(text, name)
+    write("var U\ncpt U = 0.1", "base.bn")
+    write("var U\ncpt U = 0.2", "other.bn")
+
+    def sheets(old, new):
+        assert old in SHEET
+        return compare(SHEET.replace(old, new), SHEET)
+
+    return sheets
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("Has cancer", "Has no cancer", "description"),
+        ('"Sheet"', '"Sheet" { locale: "pt-BR" }', "locale"),
+        ('"Sheet"', '"Exam"', "Exam"),
+        ("limit = 0.5", "limit = 0.9", "let limit"),
+        ("0.1, 0.1, 0.3", "0.1, 0.1, 0.4", "let q"),
+        ("0.1, 0.1, 0.3", "0.1, 0.3", "let q"),
+        ("2 * q", "q + 0.1", "cpt B"),
+        ("base.bn", "other.bn", '"where": "base"'),
+        ("edge A -- B", "", "directed"),
+        ("d.csv", "moved.csv", "data d"),
+        ("T2", "T3", "data e"),
+        ("min_confidence: 0.1", "min_confidence: 0.2", "mine m: min_confidence"),
+        ("context: a, b", "context: a, c", "learn g: context"),
+        ("p < 0.9", "p < 0.8", "require p < 0.8"),
+        ("agreed", "guessed", "guessed"),
+        ("Say.", "Tell.", "Tell."),
+        ("digits: 2", "digits: 3", "ask P(C): digits"),
+        ("cpt Y = 0.3", "cpt Y = 0.4", '"where": "exercise 1"'),
+        ("cpt X = 0.2", "cpt X = 0.3", '"where": "exercise 1"'),
+        ("One.", "Two.", "Two."),
+        ('text "One."', 'text "One."\nshow none', "show none"),
+        ('text "One."\n  ask P(X)', 'ask P(X)\ntext "One."', "reordered"),
+        ("Rare.", "Common.", "Common."),
+        ("group: one", "group: two", "group"),
+    ],
+)
+def test_every_kind_of_change_is_one(old, new, words, sheets, bn):
+    found = sheets(old, new)
+    assert found["changed"] is True
+    assert words in json.dumps(found)
+    for locale in ("en", "pt-BR"):
+        status, out, _ = bn("diff", "old.bn", "new.bn", "--exit-code", "--locale", locale)
+        assert status == 1
+        assert "No change" not in out
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("d.csv", "same.csv"),
+        ("min_confidence: 0.1", "min_confidence: 10%\nkeep: all"),
+        ("context: a, b", "context: b, a"),
+        ("choice(0.1, 0.2)", "choice( 10%,0.20 )  # a comment"),
+        ("cpt Y = 0.3", "let y = 3/10\ncpt Y = y, rest"),
+        ("{Tea, Jam}", "{Jam, Tea}"),
+    ],
+)
+def test_another_spelling_of_anything_is_none(old, new, sheets):
+    assert sheets(old, new)["changed"] is False
+
+
+def test_a_file_that_both_sides_read_from_one_place_is_not_called_unchanged(write, bn):
+    write("var A\ncpt A = 0.5", "base.bn")
+    old, new = write('use "base.bn"', "copies/old.bn"), write('use "base.bn"  # a comment', "copies/new.bn")
+    status, out, _ = bn("diff", old, new, "--as", "top.bn", "--exit-code")
+    assert (status, "Not compared: base.bn." in out, "No change" in out) == (1, True, False)
+    found = json.loads(bn("diff", old, new, "--as", "top.bn", "--format", "json")[1])
+    assert (found["changed"], found["not_compared"]) == (None, ["base.bn"])

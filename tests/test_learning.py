@@ -3,7 +3,7 @@ import math
 import random
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from pathlib import Path
 
 import numpy as np
@@ -259,3 +259,40 @@ def test_the_size_of_the_blocks_changes_no_graph(seed, score, monkeypatch):
         found.append(bnspec.learn(data, score=score).edges())
     assert found[0] == found[1]
     assert len(found[0]) > 5
+
+
+def parity(causes, noise, rows):
+    """`Z` is mostly the parity of its causes, which no pair of variables shows. The graph `empty` has no edge."""
+    names = [f"V{n:02}" for n in range(causes + noise)]
+    parents = random.Random(noise).sample(names, causes)
+    table = "".join(
+        f"{', '.join(states)}: {0.8 if states.count('true') % 2 else 0.2}\n"
+        for states in product(["true", "false"], repeat=causes)
+    )
+    priors = "".join(f"cpt {name} = 0.5\n" for name in names)
+    text = f"var Z, {', '.join(names)}\n{priors}cpt Z | {', '.join(parents)} {{\n{table}}}\ndata d = sample({rows})\n"
+    return text + f"graph empty {{ Z, {', '.join(names)} }}\n", {"Z", *parents}
+
+
+@pytest.mark.parametrize(("causes", "noise", "rows"), [(2, 0, 200), (2, 25, 2000), (3, 0, 500), (3, 9, 3000)])
+def test_consistent_finds_and_names_a_joint_dependence(causes, noise, rows, load):
+    text, guilty = parity(causes, noise, rows)
+    spec = load(text)
+    assert spec.ask("consistent(d)").value is True
+    assert spec.ask("consistent(d) in empty").value is False
+    (claim, _, _), *_ = markov_tests(spec["empty"].dag, spec["d"], "g", 0.01).rejected
+    assert {claim.variable, *claim.others} == guilty
+
+
+@pytest.mark.parametrize("test", ["g", "chi2"])
+def test_joint_tests_keep_their_level_on_skewed_and_sparse_data(test, load):
+    chances = []
+    for seed in range(40):
+        rng = random.Random(seed)
+        model = RandomNetwork(rng, 9, weights=(1, 1, 5, 40), density=0.2)
+        spec = load(f"{model.text}data d = sample({rng.choice([1000, 8000])}, seed: {seed})")
+        tested = markov_tests(spec.network.dag, spec["d"], test, 0.01).tested
+        chances += [outcome.p for claim, outcome, _ in tested if len(claim.others) > 1]
+    assert len(chances) > 1000
+    assert 0.02 < np.mean(np.array(chances) < 0.05) < 0.08
+    assert min(chances) > 0.01 / len(chances)

@@ -223,3 +223,11 @@ def test_a_long_undirected_chain_is_not_enumerated(load):
     assert outcome(spec, "colliders()") == set()
     assert outcome(spec, "dsep(V0, V2999 | V7)") is True
     assert outcome(spec, "ancestors(V1500)") == "E412"
+
+
+@pytest.mark.parametrize("suffix", [".bif", ".net", ".xml", ".xdsl"])
+def test_a_format_that_needs_a_direction_is_warned_of(suffix, write, bn):
+    status, _, err = bn("convert", write(SMOKING), f"frozen{suffix}")
+    assert status == 0
+    assert "warning[W105]" in err
+    assert "`Cough -- Smoker`" in err

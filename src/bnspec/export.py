@@ -11,6 +11,7 @@ from bnspec.formats import WRITABLE, format_of, writing
 from bnspec.inference.network import Network
 from bnspec.model.answers import Figure, Text
 from bnspec.model.errors import TooLargeError
+from bnspec.model.notation import show
 
 SUFFIXES = [*WRITABLE, ".dot", ".svg"]
 MAX_DRAWN = 5_000
@@ -29,8 +30,11 @@ def export(network: Network, path: Path, title: str | None, rename: bool) -> lis
         lines = dot(figure, title) if suffix == ".dot" else _drawn(figure)
     else:
         target = format_of(suffix)
-        if hidden and suffix not in (".bn", ".dagitty"):
-            warnings.append(text.hidden_lost(None, list(network.dag.ordered(hidden)), suffix))
+        if suffix not in (".bn", ".dagitty"):
+            if hidden:
+                warnings.append(text.hidden_lost(None, list(network.dag.ordered(hidden)), suffix))
+            if undirected := [show(edge) for edge in network.edges() if not edge.directed]:
+                warnings.append(text.directions_made_up(None, undirected, suffix))
         if names := writing.unwritable(network, target.SPELLING):
             if not rename:
                 raise SpecError(text.unwritable_names(None, names, suffix, target.SPELLING.rule))

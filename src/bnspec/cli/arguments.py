@@ -33,8 +33,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         )
         if options.check and not output:
             parser.error("--check needs -o FILE, the report to compare with")
+        if options.check and options.tables:
+            parser.error("--check writes nothing, so it takes no --tables")
         if options.format == "pdf" and not output and sys.stdout.isatty():
             parser.error("a PDF cannot be shown in a terminal; give -o FILE")
+    if options.command == "convert" and options.rename and options.output.suffix.lower() in (".dot", ".svg"):
+        parser.error("a drawing can hold any name, so it takes no --rename")
     if getattr(options, "template", None) and options.format in ("json", "moodle"):
         parser.error(f"--format {options.format} takes no template")
     return options

@@ -9,7 +9,7 @@ from bnspec.cli.destinations import inputs_of
 from bnspec.cli.listing import Findings
 from bnspec.cli.papers import KEY, MOODLE, stage_exam
 from bnspec.cli.progress import showing_progress
-from bnspec.cli.reports import template_of
+from bnspec.cli.reports import require_effect, template_of
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.spec import Spec
 from bnspec.diagnostics import SpecError, exercises, outputs, start_of
@@ -26,6 +26,7 @@ def exam(options: Namespace) -> int:
     with showing_progress(), problems:
         variants = compile_variants(options.file, options.grants, options.seed)
         first = next(variants)
+        require_effect(first, options)
         reports = list(_reports(chain([first], variants), options, problems))
         # The key is the last file to arrive, so a folder that has one is whole.
         documents = [*_documents(reports, options), (KEY, key_csv(reports))]

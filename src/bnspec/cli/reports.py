@@ -15,10 +15,11 @@ from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
 from bnspec.compiler.spec import Spec
-from bnspec.diagnostics import Source, SpecError, outputs, start_of, text
+from bnspec.diagnostics import Source, SpecError, directives, outputs, start_of, text
 from bnspec.emit.files import Batch
 from bnspec.emit.formats import document
 from bnspec.model.answers import Report, View
+from bnspec.syntax import tree
 
 _WATCH_SECONDS = 0.2
 
@@ -40,6 +41,7 @@ def _run_once(options: Namespace) -> tuple[int, dict[Path, object]]:
         with showing_progress():
             spec = _spec(options)
             inputs = _stamps(spec.inputs) | inputs
+            require_effect(spec, options)
             _require_destination(spec, options)
             report, diagnostics, _ = spec.run(_view(options))
         problems.add(*diagnostics)
@@ -62,6 +64,7 @@ def ask(options: Namespace) -> int:
         spec = _spec(options)
         problems.add(*spec.diagnostics)
         with problems:
+            require_effect(spec, options)
             _require_destination(spec, options)
         for number, question in enumerate([] if problems.failed else options.questions, start=1):
             with problems:
@@ -73,6 +76,20 @@ def ask(options: Namespace) -> int:
 def _spec(options: Namespace) -> Spec:
     variants = compile_variants(options.file, options.grants, options.seed)
     return next(islice(variants, options.variant - 1, None))
+
+
+def require_effect(spec: Spec, options: Namespace) -> None:
+    """Raise `SpecError` for a flag that this file leaves with nothing to do."""
+    if any(found.severity == "error" for found in spec.diagnostics):
+        return
+    place = start_of(options.file)
+    for flag in ("seed", "variant"):
+        if spec.variant is None and getattr(options, flag, 1) != 1:
+            hint = "remove it; `sample` and `learn` take a `seed` of their own"
+            raise SpecError(directives.idle_option(place, f"--{flag}", "this file has no `random` or `choice`", hint))
+    if getattr(options, "tables", None) and not spec.unit.all(tree.Directive):
+        reason = "this file has no `mine`, `filter` or `learn` outside its exercises"
+        raise SpecError(directives.idle_option(place, "--tables", reason))
 
 
 def _require_destination(spec: Spec, options: Namespace) -> None:

@@ -51,17 +51,17 @@ class Environment:
     warnings: list[Diagnostic] = field(default_factory=list)
 
     def scope(self, name: tree.Name, kinds: Sequence[Subject] = tuple(Subject)) -> Scope:
-        fitting = [other for other, scope in self.scopes.items() if scope.kind in kinds]
         found = self.scopes.get(name.text)
         if name.text == NETWORK and not name.quoted and Subject.NETWORK in kinds:
             if found and found.kind in kinds:
                 raise SpecError(names.ambiguous(name.span, NETWORK, ["the file's own network", found.kind]))
             return self.network
+        if found is not None and found.kind in kinds:
+            return found
         wanted = listing(kinds, "or", quote="")
+        fitting = [other for other, scope in self.scopes.items() if scope.kind in kinds]
         if found is None:
             otherwise = f"use {listing(fitting, 'or')}" if fitting else f"declare {wanted} with this name"
             raise self.doubts.unknown(name, "name", fitting, otherwise)
-        if found.kind not in kinds:
-            hint = f"use {listing(fitting, 'or')}" if fitting else f"declare {wanted} first"
-            raise SpecError(questions.wrong_kind(name.span, wanted, found.kind, hint))
-        return found
+        hint = f"use {listing(fitting, 'or')}" if fitting else f"declare {wanted} first"
+        raise SpecError(questions.wrong_kind(name.span, wanted, found.kind, hint))

@@ -324,6 +324,8 @@ class Evaluator:
             raise not_a("a value", name, f"call the function: `{FUNCTIONS[name.text][0].usage}`")
         if any(known is None or name.text in known.doubts for known in self._vocabularies):
             return Unknown()
+        if name.text in environment.doubts:
+            raise SpecError
         known = [*environment.constants, *_WORDS, *(v for words in self._vocabularies if words for v in words.states)]
         raise environment.doubts.unknown(
             name, "name", known, "declare it with `var` or `let`; a state goes inside `P(...)`"

@@ -379,6 +379,22 @@ def mark_not_kept(span: Span, name: str, mark: str) -> Diagnostic:
     return Diagnostic("W104", message, f"give it as a condition, as in `dsep(A, B | {name})`", span)
 
 
+def directions_made_up(span: Span | None, edges: Collection[str], suffix: str) -> Diagnostic:
+    """W105: a format cannot leave an edge undirected.
+
+    The edge is written along its tables. Probabilities stay right, but the arrow says nothing of cause and effect.
+
+        var A, B
+        edge A -- B
+        cpt A = 0.5
+        cpt B | A = when A
+        $ bn convert model.bn model.bif
+    """
+    message = f"a {suffix} file gives every edge a direction, so that of {listing(edges)} is made up there"
+    hint = "ask that file no causal question; or write a .bn file, or direct the edges with `order` or `required`"
+    return Diagnostic("W105", message, hint, span)
+
+
 def attribute_read_otherwise(span: Span, problem: str, hint: str) -> Diagnostic:
     """W109: a dagitty attribute does not mean here what it does there.
 

@@ -202,11 +202,12 @@ class Network(Displayed):
             best |= Query(self, free, self._given(event)).most_probable()
         return [State(variable, self.states[variable][best[variable]]) for variable in ordered]
 
-    def settled_by(self, event: Event) -> set[str]:
-        """Return the variables to which the event plainly leaves one state."""
+    def settled_by(self, event: Event) -> dict[str, str]:
+        """Return the variables to which the event plainly leaves one state, with that state."""
         circuit = Circuit(self.states)
         circuit.require(event)
-        return {variable for variable in circuit.evidence(event, {}).observed if isinstance(variable, str)}
+        observed = circuit.evidence(event, {}).observed
+        return {name: self.states[name][state] for name, state in observed.items() if isinstance(name, str)}
 
     def do(self, settings: Iterable[State]) -> "Network":
         """Return the network in which these variables are set from outside, so that their parents no longer matter.

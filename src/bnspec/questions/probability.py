@@ -112,7 +112,7 @@ def marginals(request: Request, evidence: Conditions = _NOTHING) -> dict[str, An
 def most_probable_explanation(request: Request, evidence: Conditions = _NOTHING) -> OrderedSet[Item]:
     """The likeliest joint state of all the variables that the evidence leaves open."""
     network = request.subject
-    settled = network.settled_by(evidence.event) | {variable for variable, _ in evidence.do}
+    settled = network.settled_by(evidence.event).keys() | {variable for variable, _ in evidence.do}
     return maximum_a_posteriori(request._replace(given=evidence), network.states.keys() - settled)
 
 

@@ -35,8 +35,8 @@ def settled_state(network: Network, event: Event) -> Is | None:
     """Return the event as one state of one variable, if that is what it comes to."""
     if len(names := variables_of(event)) != 1:
         return None
-    states = [state for state in network.states[names[0]] if is_true(event, {names[0]: state})]
-    return Is(names[0], (states[0],)) if len(states) == 1 else None
+    state = network.settled_by(event).get(names[0])
+    return None if state is None else Is(names[0], (state,))
 
 
 class Problem:

@@ -18,6 +18,7 @@ from bnspec.data.files import Files, matching
 from bnspec.data.options import BasketOptions, FileOptions, OnehotOptions, OrderOptions, TableOptions
 from bnspec.data.readers.baskets import read_baskets
 from bnspec.data.readers.columns import read_onehot, read_table
+from bnspec.data.readers.idle import require_effect
 from bnspec.data.readers.orders import read_orders
 from bnspec.data.store import Data
 from bnspec.diagnostics import data as errors
@@ -42,6 +43,7 @@ LAYOUTS = {
 
 def read(layout: str, source: Any, options: FileOptions, workspace: Workspace) -> Data:
     """Read `Files`, a frame or, for baskets, an iterable. Raises `SpecError`."""
+    require_effect(source, options)
     with working("reading data"):
         data = LAYOUTS[layout].read(source, options, workspace)
     alike: dict[str, list[str]] = {}

@@ -13,7 +13,7 @@ from bnspec.data.parts import Part
 from bnspec.data.ragged import Ragged
 from bnspec.data.readers.columns import context_of, sheets_of, with_variables
 from bnspec.data.readers.grid import Origin
-from bnspec.data.readers.header import Selection
+from bnspec.data.readers.header import Header, Selection
 from bnspec.data.readers.items import item_states, left_out_items
 from bnspec.data.readers.sheets import Sheet
 from bnspec.data.readers.sources import files_note
@@ -56,7 +56,7 @@ def read_orders(source: Any, options: OrderOptions, workspace: Workspace) -> Dat
     described, absent = [*options.context, *options.bins], {"", *options.missing}
     sheets = sheets_of(source, "orders", options, Selection([options.id, options.item, *described], (), ()), workspace)
     table = Table(sheets, workspace, options.id, absent)
-    each(table.header.find, [*(options.columns or ()), *options.ignore])
+    _require_effect(table.header, options, described)
     ids, items = each(table.column, [options.id, options.item])
     if ids.found in (items.found, *each(table.header.find, described)):
         problem = f"the column `{ids.found}` is the id, and cannot also be the item or context"
@@ -181,3 +181,15 @@ def _one_state_an_order(pile: _Lines, variable: Variable, codes: Array, origins:
         place = origins[pile.described[-2, line]].place(pile.described[-1, line])
         raise SpecError(errors.context_varies(place, variable.name, pile.ids[int(orders[line])], both))
     return states
+
+
+def _require_effect(header: Header, options: OrderOptions, described: Sequence[str]) -> None:
+    """Only the id, the item and the context are read, so `columns` and `ignore` can do no more than agree."""
+    read = each(header.find, [options.id, options.item, *described])
+    for name in each(header.find, options.columns or ()):
+        if name not in read:
+            reason = f"`{name}` is not the id, the item or context"
+            raise SpecError(directives.idle_option(None, "columns", reason, "to read it, put it in `context`"))
+    for name in each(header.find, options.ignore):
+        if name in read:
+            raise SpecError(directives.idle_option(None, "ignore", f"another option reads `{name}`"))

@@ -9,7 +9,7 @@ import numpy as np
 from bnspec.data.options import FileOptions
 from bnspec.data.readers.header import Header, Selection
 from bnspec.data.readers.sheets import Sheet
-from bnspec.diagnostics import SpecError, each
+from bnspec.diagnostics import SpecError, directives, each
 from bnspec.diagnostics import data as errors
 from bnspec.model.answers import Items, Sentence
 from bnspec.workspace import Partitions, Workspace
@@ -92,6 +92,9 @@ def choose_columns(
     found = dict(zip(mentioned, each(header.find, mentioned), strict=True))
     spelling = {found[name]: name for name in [*spelt, *(options.columns or ())]}
     wanted = header.names if options.columns is None else [found[name] for name in [*options.columns, *spelt]]
+    if clash := [name for name in (*spelt, *taken) if found[name] in {found[other] for other in aside}]:
+        problem = f"the column `{clash[0]}` is to be both read and left out"
+        raise SpecError(directives.conflicting_options(None, problem, "name it in one option"))
     unwanted = {found[name] for name in [*aside, *taken]}
     chosen = [name for name in dict.fromkeys(wanted) if name not in unwanted]
     used = {*chosen, *(found[name] for name in taken)}
