@@ -294,6 +294,20 @@ def test_the_hook_leaves_out_what_is_ignored_untracked_or_excluded(hook, write):
     assert hook("--strict", "--exclude", "drafts") == (0, [])
 
 
+def test_the_hook_needs_the_links_that_a_model_is_read_through(hook, write):
+    Path("current.bn").symlink_to("base.bn")
+    git("add", write('use "current.bn"', "user.bn"))
+    assert hook() == (1, ["E141"])
+    git("add", "current.bn")
+    assert hook() == (0, [])
+
+
+def test_the_hook_fails_a_link_to_a_model_that_has_gone(hook):
+    Path("gone.bn").symlink_to("absent.bn")
+    git("add", "gone.bn")
+    assert hook() == (1, ["E110"])
+
+
 def test_the_hook_passes_a_repository_with_no_model(hook):
     git("rm", "base.bn", ".checks/top.bn")
     assert hook("--strict") == (0, [])

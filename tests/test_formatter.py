@@ -191,17 +191,21 @@ def test_tables_are_formatted_whatever_the_quota_of_tokens(write, bn, monkeypatc
         "var A\r\nvar  B\nvar C\r\n",
         "var A",
         "\n\n",
-        "var\x0cA  # \x1b \u2028 end\n",
         "\ufeffvar A\n\nvar B\nvar  C\n",
         "".join(f"ask 1\n{' ' * (n % 7 == 0)}ask 2\n{chr(10) * (n % 11 == 0) * 3}" for n in range(200)),
     ],
-    ids=["messy", "crlf", "mixed", "unended", "blank", "controls", "marked", "repetitive"],
+    ids=["messy", "crlf", "mixed", "unended", "blank", "marked", "repetitive"],
 )
 def test_patching_with_the_diff_gives_what_fmt_writes(text, name, write, bn):
     path, twin = write(text.encode(), name), write(text.encode(), "twin.bn")
     status, diff, _ = bn("fmt", "--diff", name)
     subprocess.run(["patch", "--binary", "-p0"], input=diff.encode(), check=True, capture_output=True)
     assert (status, bn("fmt", twin)[0], path.read_bytes()) == (1, 0, twin.read_bytes())
+
+
+def test_a_diff_holds_nothing_that_a_terminal_or_a_log_would_obey(write, bn):
+    write("var  A  # \x1b[2J ##[error]x\n")
+    assert bn("fmt", "--diff")[1].splitlines()[-1] == r"+var A  # \x1b[2J ##\[error]x"
 
 
 def test_a_diff_shows_only_the_lines_that_change(write, bn):

@@ -78,7 +78,7 @@ def test_in_python():
         bnspec.learn(bnspec.Data.baskets([["a"]]), method="pc", seed=2)
 
 
-@pytest.mark.parametrize("flag", [["--seed", 2], ["--variant", 2], ["--tables", "out"]])
+@pytest.mark.parametrize("flag", [["--seed", 2], ["--variant", 2]])
 def test_on_the_command_line(flag, write, bn):
     model = write("var A\ncpt A = 0.5\nask P(A)")
     for command in (["run", model], ["ask", model, "P(A)"]):

@@ -197,10 +197,18 @@ def test_an_exam_without_receipts_can_be_written_again_and_loses_no_paper(write,
     assert bn("exam", write(EXAM), "-o", "out", "--variants", 3)[0] == 0
     forget_receipts()
     refuses("E804", "exam model.bn -o out --variants 2")
-    assert bn("exam", "model.bn", "-o", "out", "--variants", 3, "--seed", 2) == (0, "", "")
-    forget_receipts()
-    write("edited", "out/sheet-002.txt")
     refuses("E804", "exam model.bn -o out --variants 3 --seed 2")
+    assert bn("exam", "model.bn", "-o", "out", "--variants", 3) == (0, "", "")
+    forget_receipts()
+    for name in ("sheet-002.txt", "key.csv"):
+        write(Path("out", name).read_text() + "3,edited", f"out/{name}")
+    refuses("E804", "exam model.bn -o out --variants 3")
+
+
+def test_a_table_that_git_has_checked_out_is_replaced(write, bn):
+    assert bn("run", write(RULES), "--tables", "out")[0] == 0
+    write(Path("out/found.rules.csv").read_text(), "checked-out").replace("out/found.rules.csv")
+    assert bn("run", write(RULES.replace("3 *", "4 *")), "--tables", "out")[::2] == (0, "")
 
 
 @pytest.mark.usefixtures("either_record")

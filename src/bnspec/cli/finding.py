@@ -43,8 +43,11 @@ def _specs_in(top: Path, roots: set[Path]) -> list[Found]:
         try:
             entries = sorted(folder.iterdir())
         except OSError as error:
-            hint = "make it readable, or name the other folders"
-            found.append((folder, text.unreadable(start_of(folder), str(folder), error.strerror or "", hint)))
+            if folder == top:
+                problem = text.unreadable(start_of(top), str(top), error.strerror or "", "make it readable")
+            else:
+                problem = outputs.folder_unreadable(folder, error.strerror or "")
+            found.append((folder, problem))
             continue
         for path in entries:
             if path.name.startswith(".") or path.name == "node_modules":

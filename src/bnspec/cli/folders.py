@@ -27,7 +27,6 @@ class OutputFolder:
         names = sorted(entry.name for entry in self._real.iterdir()) if self._real.exists() else []
         self._found = [name for name in names if pattern.fullmatch(name)]
         self._receipts = read_receipts(self._real, names)
-        self._recorded_sets = {self._set_of(name) for name in self._found if name in self._receipts}
         self._staged: dict[Path, Receipt] = {}
         self._new: dict[str, str] = {}
 
@@ -47,28 +46,20 @@ class OutputFolder:
             self._new[name] = sha256_of(temporary)
         self._staged[temporary] = Receipt(name, self._owner, self._new[name])
 
-    def is_unchanged(self, name: str) -> bool:
-        """Return whether the folder already holds what is staged under this name."""
-        return name in self._new and self._holds(name, self._new[name])
-
-    def has_receipts_for(self, name: str) -> bool:
-        """Return whether any file of this name's set has a receipt. A copy by git, for one, has none."""
-        return self._set_of(name) in self._recorded_sets
-
     def settle(self, looks_ours: Callable[[str], bool]) -> list[str]:
         """Have the earlier run's files removed, and return those that look like them but must stay.
 
-        In a set without receipts, a file is replaced if it `looks_ours`, and none is removed.
+        A file without a receipt, as git makes it, is replaced if it `looks_ours`, and is never removed.
         """
-        blocked = [
-            name
-            for name in self._new
-            if (self._real / name).exists()
-            and not (self._is_ours(name) or self.is_unchanged(name))
-            and (self.has_receipts_for(name) or not looks_ours(name))
-        ]
-        if blocked:
-            raise SpecError(outputs.in_the_way(self.path, blocked))
+
+        def may_replace(name: str) -> bool:
+            if not (self._real / name).exists() or self._holds(name, self._new[name]):
+                return True
+            return self._is_ours(name) if name in self._receipts else looks_ours(name)
+
+        if blocked := [name for name in self._new if not may_replace(name)]:
+            foreign = [name for name in self._stale() if not self._is_ours(name)]
+            raise SpecError(outputs.in_the_way(self.path, [*blocked, *foreign]))
         kept = {name: receipt for name, receipt in self._receipts.items() if name not in self._new}
         left = []
         for name in self._stale():

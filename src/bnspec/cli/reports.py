@@ -19,7 +19,6 @@ from bnspec.diagnostics import Source, SpecError, directives, outputs, start_of,
 from bnspec.emit.files import Batch
 from bnspec.emit.formats import document
 from bnspec.model.answers import Report, View
-from bnspec.syntax import tree
 
 _WATCH_SECONDS = 0.2
 
@@ -87,9 +86,6 @@ def require_effect(spec: Spec, options: Namespace) -> None:
         if spec.variant is None and getattr(options, flag, 1) != 1:
             hint = "remove it; `sample` and `learn` take a `seed` of their own"
             raise SpecError(directives.idle_option(place, f"--{flag}", "this file has no `random` or `choice`", hint))
-    if getattr(options, "tables", None) and not spec.unit.all(tree.Directive):
-        reason = "this file has no `mine`, `filter` or `learn` outside its exercises"
-        raise SpecError(directives.idle_option(place, "--tables", reason))
 
 
 def _require_destination(spec: Spec, options: Namespace) -> None:

@@ -114,3 +114,12 @@ def folder_outside(link: Path, folder: Path) -> Diagnostic:
     """
     message = f"`{link}` is a link out of `{folder}`, so any models there were passed over"
     return Diagnostic("W801", message, "to include them, name it on the command line too", start_of(link))
+
+
+def folder_unreadable(folder: Path, reason: str) -> Diagnostic:
+    """W802: a folder inside the one that was named cannot be read.
+
+    Any model in it is passed over.
+    """
+    message = f"cannot look for models in `{folder}`: {reason}"
+    return Diagnostic("W802", message, "make it readable, or name the other folders", start_of(folder))
