@@ -22,6 +22,7 @@ def test_an_answer_is_true_only_if_it_is_true(load):
 def test_an_answer_equals_its_value(load):
     answer = load(MODEL).ask("P(X)")
     assert (answer == Fraction(1, 4), answer != 0.25, answer == 0.5) == (True, False, False)
+    assert load("var X\ncpt X = 0.3").ask("P(X)") == 0.3
 
 
 def test_a_run_is_true_only_if_it_passed(load):

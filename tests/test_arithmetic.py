@@ -111,3 +111,17 @@ def test_events_over_many_states(load):
     assert spec.ask("P(D > 5)", steps=True).value == pytest.approx(0.99995)
     assert spec.ask(f"P(D in {{{', '.join(map(str, range(50_001, 70_001)))}}} | D > 50000)").value == pytest.approx(0.4)
     assert spec.ask("count(D > 0) in d").value == 50
+
+
+def test_evidence_that_is_unrelated_or_screened_off_leaves_an_answer_exact(load):
+    spec = load(chain(50, rows=("0.7", "0")) + "var Y\ncpt Y = 0.3")
+    for question, value in {"Y | V49": "3/10", "Y | V49 or V48": "3/10", "V49 | V48": "7/10"}.items():
+        assert repr(spec.ask(f"P({question})").value) == repr(Fraction(value))
+    for question in ("Y | V49, not V3", "V49 | V48, not V0"):
+        assert outcome(spec, f"P({question})") == "E402"
+
+
+def test_many_unrelated_variables_with_one_state(load):
+    spec = load("".join(f"var X{n}\ncpt X{n} = 0.3\nvar K{n}: a\ncpt K{n} = 1\n" for n in range(4000)))
+    found = spec.ask("marginals(X1)").value
+    assert (found["X0"]["true"], found["X1"]["true"], found["K9"]) == (Fraction(3, 10), 1, {"a": 1})

@@ -292,3 +292,17 @@ def test_a_file_that_both_sides_read_from_one_place_is_not_called_unchanged(writ
     assert (status, "Not compared: base.bn." in out, "No change" in out) == (1, True, False)
     found = json.loads(bn("diff", old, new, "--as", "top.bn", "--format", "json")[1])
     assert (found["changed"], found["not_compared"]) == (None, ["base.bn"])
+
+
+def test_a_drawn_row_depends_on_the_order_of_the_states(compare):
+    old = "let q = choice(0.5, 0.5, 0.5, 0.5, 0.5, 0.9)\nvar S: a, b\ncpt S = q, rest"
+    assert [found["statement"] for found in compare(old.replace("a, b", "b, a"), old)["statements"]] == ["cpt S"]
+
+
+def test_the_way_along_an_undirected_edge_and_the_order_of_parents_are_no_change(compare):
+    old = "var A, B\nedge A -- B\ncpt A = 0.5\ncpt B | A {\ntrue: 0.8\nfalse: 0.4\n}"
+    new = "var A, B\nedge A -- B\ncpt B = 0.6\ncpt A | B {\ntrue: 2/3\nfalse: 1/4\n}"
+    assert compare(new, old)["changed"] is False
+    assert [entry["variable"] for entry in compare(new.replace("1/4", "1/5"), old)["entries"]] == ["A", "A"]
+    old = "var A, B, C\nedge A, B -> C\nask factorization()"
+    assert compare(old.replace("edge A, B", "edge B, A"), old)["changed"] is False

@@ -44,6 +44,7 @@ def check(write, bn):
         ("learn g from d { order: {Rain, Wet} }", None),
         ("learn g from d { order: Rain }", "order"),
         ("filter f from m {\ngraph: network\nseed: 2\n}", "seed"),
+        ("mine n from d {\nmin_count: 1\nmax_size: 1\nmin_confidence: 0.5\n}", "min_confidence"),
         ("fit from d { prior: 2 }", "prior"),
         ('data t = table("till.csv", sheet: 1)', "sheet"),
         ('data t = table("till.xlsx", separator: ";")', "separator"),

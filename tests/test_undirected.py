@@ -214,7 +214,7 @@ def test_an_undirected_edge_must_fit_the_rest(text, code, load):
 def test_the_working_says_that_it_shows_one_graph(write, bn):
     model = write("var A, B, C\nedge A -- B -- C")
     for flags in ([], ["--steps"]):
-        assert "one of those ways is shown" in " ".join(bn("ask", model, "dsep(A, C | B)", *flags)[1].split())
+        assert "One way to direct them is shown" in " ".join(bn("ask", model, "dsep(A, C | B)", *flags)[1].split())
 
 
 def test_a_long_undirected_chain_is_not_enumerated(load):
@@ -231,3 +231,46 @@ def test_a_format_that_needs_a_direction_is_warned_of(suffix, write, bn):
     assert status == 0
     assert "warning[W105]" in err
     assert "`Cough -- Smoker`" in err
+
+
+@pytest.mark.parametrize("test", ["Assay", "Test"])
+def test_with_missing_values_the_complete_variable_is_fitted_from_every_row(test, load):
+    spec = load(f"""
+        data d {{
+          40 * {{Sick = y, {test} = pos}}
+          10 * {{Sick = y, {test} = neg}}
+          1 * {{Sick = n, {test} = pos}}
+          9 * {{Sick = n, {test} = neg}}
+          40 * {{Sick = n}}
+        }}
+        learn g from d
+        fit from d {{ graph: g }}
+    """)
+    assert spec.network.undirected
+    assert spec.ask("P(Sick = y)").value == Fraction(1, 2)
+
+
+@pytest.mark.parametrize("third", ["Acute", "Dire", "Severe"])
+def test_a_verdict_that_turns_on_an_undirected_edge_is_inconclusive(third, load, bn):
+    rows = {"Drug, Cured": (900, 1600), "Drug": (100, 2400), "Cured": (3000, 150), "Base": (1000, 850)}
+    data = "".join(f"{no} * {{{row}}}\n{yes} * {{{row}, {third}}}\n" for row, (no, yes) in rows.items())
+    text = f"data d {{\n{data.replace('Base, ', '').replace('Base', '')}}}\n"
+    text += "mine m from d {\nmin_support: 5%\nmin_confidence: 30%\n}\nfilter f from m {\nadjust_size: false\n"
+    assert load(f"{text}context: {third}\n}}").ask("verdict(Drug => Cured) in f").value == "direct"
+    assert load(text + "}").ask("verdict(Drug => Cured) in f").value == "inconclusive"
+    assert f"changes if {third} is held fixed" in bn("ask", "model.bn", "verdict(Drug => Cured) in f")[1]
+
+
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_consistent_does_not_depend_on_how_a_class_is_written(seed, load):
+    spec = load(f"""
+        var A, B, C, D
+        cpt A = 0.5
+        cpt B | A = noisy_or(0.5, leak: 0.2)
+        cpt C | B = noisy_or(0.5, leak: 0.2)
+        cpt D | C, A = noisy_or(0.5, 0.13, leak: 0.2)
+        data d = sample(1500, seed: {seed})
+        graph g {{ A -- B -- C -- D }}
+        graph h {{ D -- C -- B -- A }}
+    """)
+    assert spec.ask("consistent(d) in g = consistent(d) in h")

@@ -13,7 +13,7 @@ from bnspec.inference.network import Network
 from bnspec.model import notation
 from bnspec.model.answers import Answer
 from bnspec.model.comparison import same
-from bnspec.model.values import ROUNDING_ERROR, OrderedSet
+from bnspec.model.values import ROUNDING_ERROR, Factorization, OrderedSet
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
 from bnspec.syntax.parser import on_one_line
@@ -140,6 +140,8 @@ def is_unchanged(old: object, new: object) -> bool:
         return old.keys() == new.keys() and all(is_unchanged(old[key], new[key]) for key in old)
     if isinstance(old, Fraction) and isinstance(new, Fraction):
         return math.isclose(old, new, rel_tol=ROUNDING_ERROR)
+    if isinstance(old, Factorization) and isinstance(new, Factorization):
+        return {child: set(parents) for child, parents in old} == {child: set(parents) for child, parents in new}
     return same(old, new)
 
 

@@ -55,6 +55,10 @@ class NetworkChanges(NamedTuple):
 
 
 def network_changes(old: Network, new: Network, most: int) -> NetworkChanges:
+    edges = list(_edge_changes(old, new))
+    if old.undirected and old.tables and not edges and old.states.keys() == new.states.keys():
+        # The same distribution may be written along either direction of an undirected edge.
+        old = old if old.graph_class.in_conflict or new.graph_class.in_conflict else old.redirected(new.dag)
     shared = [name for name in new.states if name in old.states]
     variables = [VariableChange(name, "removed", old=its) for name, its in old.states.items() if name not in new.states]
     variables += (VariableChange(name, "added", new=its) for name, its in new.states.items() if name not in old.states)
@@ -72,7 +76,7 @@ def network_changes(old: Network, new: Network, most: int) -> NetworkChanges:
             variables.append(VariableChange(name, "rule"))
     entries.sort(key=lambda entry: -round(abs((entry.new or 0) - (entry.old or 0)), 12))
     is_equivalent = old.is_equivalent_to(new) if len(shared) == len(old.states) == len(new.states) else None
-    return NetworkChanges(variables, list(_edge_changes(old, new)), is_equivalent, entries[:most], count)
+    return NetworkChanges(variables, edges, is_equivalent, entries[:most], count)
 
 
 def _variable_changes(name: str, old: Network, new: Network) -> Iterator[VariableChange]:

@@ -79,7 +79,9 @@ def _network_sections(where: str, found: NetworkChanges) -> Iterator[Section]:
             [Items([name]), Sentence(f"diff_{change}"), Items(old), Items(new)]
             for name, change, old, new in found.variables
         ]
-        yield _section("variables", where, Table(["variable", "change", "before", "after"], rows))
+        is_reordered = any(change.change == "reordered" for change in found.variables)
+        notes = [Sentence("diff_order_matters")] if is_reordered else []
+        yield _section("variables", where, Table(["variable", "change", "before", "after"], rows), *notes)
     if found.edges:
         table = Table(["edge", "change"], [[edge, Sentence(f"diff_edge_{change}")] for edge, change in found.edges])
         yield _section("edges", where, table, Sentence(_EQUIVALENCE[found.is_equivalent]))

@@ -118,7 +118,12 @@ def _stated(unit: Unit, varying: Collection[str], used: Collection[str]) -> Iter
                 yield Stated(label, None)
         # Only the first variant is evaluated, so what differs in the others is compared as it is written.
         if not isinstance(statement, (*_WORDED, tree.Let)) and _depends_on_draws(statement, varying):
-            yield Stated(label, _plain(statement), Sentence("diff_drawn", names=_drawn_names(statement, varying)))
+            # A row lists its numbers in the order of the states.
+            states = unit.environment.network.subject().states
+            order = [states[name] for name in sorted(_names_in(statement)) if name in states]
+            yield Stated(
+                label, (_plain(statement), order), Sentence("diff_drawn", names=_drawn_names(statement, varying))
+            )
 
 
 def _drawn_names(statement: tree.Statement, varying: Collection[str]) -> Items:

@@ -137,7 +137,7 @@ class Network(Displayed):
         parents, tables = dict(self.dag.parents), dict(self.tables)
         for node, its in dag.parents.items():
             if set(its) != set(parents[node]):
-                joint = Query(self, [*its, node], self._given(CERTAIN)).weights(exact=False)
+                joint = Query(self, [*its, node], self._given([node, *its], CERTAIN)).weights(exact=False)
                 # Parents that never occur together say nothing of their child, which then goes its usual way.
                 overall = joint.reshape(-1, joint.shape[-1]).sum(axis=0)
                 joint = np.where(joint.any(axis=-1, keepdims=True), joint, overall)
@@ -181,25 +181,30 @@ class Network(Displayed):
 
         An event counts as a variable with two states: it holds, or it fails.
         """
-        require_known(self.states, *(target for target in targets if isinstance(target, str)))
+        names = [name for target in targets for name in ([target] if isinstance(target, str) else variables_of(target))]
+        require_known(self.states, *names, *variables_of(given))
+        given = given if self.exact else self._related(names, given)
         circuit = Circuit(self.states)
         circuit.require(given)
         variables = [target if isinstance(target, str) else circuit.output(target) for target in targets]
-        weights = Query(self, variables, circuit.evidence(given, self._constants)).weights(True, order)
+        weights = self._query(variables, circuit.evidence(given, self._constants_near(names, given))).weights(
+            True, order
+        )
         return weights if weights.dtype == object else np.asarray(weights / weights.sum())
 
     def distributions(self, given: Event) -> dict[str, Array]:
         """Return numbers proportional to each variable's distribution, in integers where its part is small."""
         found: dict[str, Array] = {}
         for variables, event in self._unrelated(self.states, given):
-            found |= all_marginals(self, variables, self._given(event), exact=True)
+            found |= all_marginals(self, variables, self._given(variables, event), exact=True)
         return {variable: found[variable] for variable in self.states}
 
     def most_probable(self, variables: Iterable[str], given: Event) -> list[State]:
         """Return the likeliest joint state of the variables, with all the others summed out."""
-        ordered, best = self.dag.ordered(variables), dict(self._constants)
+        ordered = self.dag.ordered(variables)
+        best: dict[Variable, int] = dict.fromkeys(ordered, 0)
         for free, event in self._unrelated([v for v in ordered if v not in self._constants], given):
-            best |= Query(self, free, self._given(event)).most_probable()
+            best |= self._query(free, self._given(free, event)).most_probable()
         return [State(variable, self.states[variable][best[variable]]) for variable in ordered]
 
     def settled_by(self, event: Event) -> dict[str, str]:
@@ -224,7 +229,7 @@ class Network(Displayed):
         in_fractions = self._in_fractions and self.exact_table
         cut = Network(self.states, self.dag.cut(certain), tables, self.annotations, self.max_cells, in_fractions)
         # A model can ask this of each of its nodes, so nothing that takes a pass over all of them is done again.
-        for shared in ("exact", "ranks", "sizes", "_constants", "_components", "has_chains"):
+        for shared in ("exact", "ranks", "sizes", "_constants", "_components", "_constants_by_component", "has_chains"):
             setattr(cut, shared, getattr(self, shared))
         return cut
 
@@ -236,10 +241,11 @@ class Network(Displayed):
             self._encoded[arithmetic] = _OnDemand(partial(self._encode, arithmetic))
         return self._encoded[arithmetic]
 
-    def requisite(self, nodes: list[str], observed: Mapping[Any, int]) -> list[str]:
+    def requisite(self, nodes: list[str], observed: Mapping[Any, int], known_possible: bool) -> list[str]:
         """Return the variables whose tables bear on `nodes`, or could make what is observed impossible."""
         named = [variable for variable in observed if variable in self.states]
-        nodes = nodes + [variable for variable in named if self._has_zeros[variable][observed[variable]]]
+        if not known_possible:
+            nodes = nodes + [variable for variable in named if self._has_zeros[variable][observed[variable]]]
         return self.dag.requisite(nodes, named)
 
     @cached_property
@@ -264,6 +270,13 @@ class Network(Displayed):
     @cached_property
     def _components(self) -> Mapping[str, str]:
         return connected_components(self.states, (edge[:2] for edge in self.dag.edges()))
+
+    @cached_property
+    def _constants_by_component(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in map(str, self._constants):
+            found.setdefault(self._components[name], []).append(name)
+        return found
 
     def _unrelated(self, variables: Collection[str], given: Event) -> list[tuple[list[str], Event]]:
         """Split a question into parts that no edge and no condition joins, so that each has its own arithmetic."""
@@ -296,10 +309,36 @@ class Network(Displayed):
         values = self.encoded(FLOAT)[variable][-1].values
         return list((values.reshape(-1, values.shape[-1]) == 0).any(axis=0).tolist())
 
-    def _given(self, event: Event) -> Evidence:
+    def _related(self, variables: Collection[str], given: Event) -> Event:
+        """Return the conditions that are joined to some variables. Of the others it only matters that they can hold."""
+        related = []
+        for own, event in self._unrelated(variables, given):
+            if own:
+                related.append(event)
+            else:
+                Query(self, [], self._given([], event)).weights(exact=False)
+        return all_of(related)
+
+    def _query(self, targets: Sequence[Variable], evidence: Evidence) -> Query:
+        """Where only the proof that the evidence is possible is too large for fractions, make that apart."""
+        query = Query(self, targets, evidence)
+        if evidence.observed and not query.is_exact:
+            lean = Query(self, targets, evidence, known_possible=True)
+            if lean.is_exact:
+                Query(self, [], evidence).weights(exact=False)
+                return lean
+        return query
+
+    def _given(self, variables: Iterable[str], event: Event) -> Evidence:
         circuit = Circuit(self.states)
         circuit.require(event)
-        return circuit.evidence(event, self._constants)
+        return circuit.evidence(event, self._constants_near(variables, event))
+
+    def _constants_near(self, variables: Iterable[str], event: Event) -> dict[Variable, int]:
+        if not self._constants:
+            return {}
+        components = dict.fromkeys(self._components[name] for name in (*variables, *variables_of(event)))
+        return {name: 0 for component in components for name in self._constants_by_component.get(component, ())}
 
     def _observing(self, evidence: Observations | None) -> Evidence:
         states, observed = self.states, self._constants.copy()

@@ -33,7 +33,7 @@ _SAFE_TOTAL = 1e-200
 class Query:
     """`targets` are variables, or gates of the evidence's circuit."""
 
-    def __init__(self, network: "Network", targets: Scope, evidence: Evidence) -> None:
+    def __init__(self, network: "Network", targets: Scope, evidence: Evidence, known_possible: bool = False) -> None:
         self._network, self._targets, self._evidence = network, targets, evidence
         self._observed, self._extra = evidence.apart_from(targets)
         # A noisy-OR that is off falls apart into a factor for each parent.
@@ -45,9 +45,15 @@ class Query:
         mentioned = (
             [*targets, *(variable for scope, _ in self._extra for variable in scope)] if self._extra else targets
         )
-        self._nodes = network.requisite([name for name in mentioned if isinstance(name, str)], self._observed)
+        names = [name for name in mentioned if isinstance(name, str)]
+        self._nodes = network.requisite(names, self._observed, known_possible)
         self._sizes = network.sizes
         self._floats = self.factors(FLOAT)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the tables that bear on the question are small enough for fractions."""
+        return self._network.is_exact_for(self._nodes)
 
     def factors(self, arithmetic: Arithmetic) -> list[Term]:
         """Return the factors that bear on the question, with the observed variables sliced away."""
@@ -141,7 +147,7 @@ class Query:
             advice += "; or give more `--memory`" * (plan.largest <= MAX_FACTOR_CELLS)
             raise TooLargeError("cells in memory at once", plan.largest, most, advice)
         steps = plan.steps
-        in_fractions = exact and plan.work <= MAX_EXACT_WORK and self._network.is_exact_for(self._nodes)
+        in_fractions = exact and plan.work <= MAX_EXACT_WORK and self.is_exact
         for arithmetic in [EXACT] if in_fractions else [FLOAT, LOGARITHMIC]:
             contract = arithmetic.contract
             if maxima:

@@ -46,13 +46,17 @@ class Gaps:
 
 def gaps_in(tree: ItemsetTree) -> Gaps | None:
     """Return None if every row has the variable of each frequent item."""
-    data = tree.data
-    if data.layout == "baskets":
-        return None
-    frequent = dict.fromkeys(state_of(data.items[number]).variable for number in sorted(tree.by_rank.tolist()))
-    counts, unknown = data.item_counts(), data.unknown_counts()
-    variables = [name for name in frequent if _has_gaps(data, data.catalogue.coding(name), counts, unknown)]
+    variables = variables_with_gaps(tree.data, np.sort(tree.by_rank))
     return Gaps(tree, variables) if variables else None
+
+
+def variables_with_gaps(data: Data, items: Array) -> list[str]:
+    """Return the variables of these item numbers that some row lacks."""
+    if data.layout == "baskets":
+        return []
+    variables = dict.fromkeys(state_of(data.items[number]).variable for number in items.tolist())
+    counts, unknown = data.item_counts(), data.unknown_counts()
+    return [name for name in variables if _has_gaps(data, data.catalogue.coding(name), counts, unknown)]
 
 
 def _has_gaps(data: Data, coding: Coding, counts: Array, unknown: Array) -> bool:

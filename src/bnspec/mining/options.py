@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from bnspec.model.options import ConflictError, Exact, ItemList, Options, Whole, option
+from bnspec.model.options import ConflictError, Exact, IdleOptionError, ItemList, Options, Whole, option
 
 _SHARE = "a share, written as `20%` or `0.2`"
 _SIZE = "a whole number, 1 or more"
@@ -42,6 +42,8 @@ class MineOptions(Options):
             raise ConflictError("min_count", "`min_support` and `min_count` are both given", "keep one of them")
         if self.max_size is not None and self.min_size > self.max_size:
             raise ConflictError("max_size", "`max_size` is below `min_size`", "lower one or raise the other")
+        if self.max_size == 1 and self.min_confidence is not None:
+            raise IdleOptionError("min_confidence", "a rule needs two items, and `max_size` is 1")
         for name in ("min_lift", "max_consequent", "antecedent", "consequent"):
             if self.min_confidence is None and getattr(self, name) is not None:
                 problem = f"`{name}` applies to rules, and without `min_confidence` there are none"

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from bnspec.model.comparison import same
 from bnspec.model.display import Displayed
 from bnspec.model.formulas import Formula
 from bnspec.model.values import Edge, Item, Number, Rule, Verdict
@@ -213,10 +214,8 @@ class Answer(Displayed):
         return self.value
 
     def __eq__(self, other: object) -> bool:
-        return bool(self.value == (other.value if isinstance(other, Answer) else other))
-
-    def __hash__(self) -> int:
-        return hash(self.value)
+        """Compare values as `=` does, so that a third equals the float `1 / 3`."""
+        return same(self.value, other.value if isinstance(other, Answer) else other)
 
 
 class Section(NamedTuple):

@@ -102,9 +102,10 @@ def independent_by_test(request: Request, xs: Sequence[str], ys: Sequence[str]) 
 def consistent(request: Request, data: Any) -> Result:
     """Whether the data bears out the graph's Markov condition, pair by pair and jointly, with Holm's correction."""
     from bnspec.structure.consistency import markov_tests
+    from bnspec.structure.members import member_by_data
 
-    alpha = request.options.alpha
-    tested, failed, untested = markov_tests(request.subject.dag, data, request.options.test, float(alpha))
+    alpha, dag = request.options.alpha, member_by_data(request.subject, data, request.subject.undirected)
+    tested, failed, untested = markov_tests(dag, data, request.options.test, float(alpha))
 
     def explain(view: View) -> list[Block]:
         failures = sum(test.adjusted_p < alpha for test in tested)

@@ -40,6 +40,8 @@ def reason(found: "Finding", several: bool) -> Joined:
     remarks = [Sentence("weakest_pair", a=Items([found.a]), b=Items([found.b]))] if several else []
     if found.is_explained:
         remarks.append(Sentence("explained_by", given=held_fixed(found.adjustment, most=3)))
+    elif found.unplaced:
+        remarks.append(Sentence("reason_unplaced", names=Items(found.unplaced, 3)))
     elif found.twins:
         remarks.append(_twins("reason_twins", *found.twins))
     elif found.verdict is Verdict.INCONCLUSIVE and found.adjusted.odds is None:
@@ -73,6 +75,8 @@ def evidence(found: "Finding", several: bool, view: View) -> list[Block]:
         largest = set(sorted(range(len(strata)), key=lambda index: -strata[index].cells.total)[: view.rows])
         lifts = [_lift_row(stratum) for index, stratum in enumerate(strata) if index in largest]
         blocks.append(Table(("stratum", "rows", "with_both", "lift"), lifts, len(strata)))
+    if found.unplaced:
+        blocks.append(Sentence("note_unplaced", names=Items(found.unplaced, 6)))
     if found.twins:
         blocks.append(_twins("note_twins", *found.twins))
     if found.shaky:

@@ -30,6 +30,9 @@ MAX_GIVEN = 8
 # An infrequent variable can still be the common cause of a frequent pair, so the graph is filled up to this many.
 ROOM_FOR_INFREQUENT = 300
 
+# A pair, and the variables to hold fixed.
+_Question = tuple[Item, Item, tuple[str, ...]]
+
 
 class Filtering(Displayed):
     """`drawn` is the user's own graph, if there is one. Raises `UnknownNameError` and `ContradictionError`."""
@@ -42,13 +45,15 @@ class Filtering(Displayed):
         variables = _variables(data, mining.min_count)
         self.graph = given_graph(data, variables, options, drawn) if drawn else learn(data, options, variables)
         self.knowledge = self.graph.knowledge
-        self._measured: dict[tuple[Item, Item], Measured] = {}
+        self._measured: dict[_Question, Measured] = {}
         self._namer = Namer(self.graph, self._strong_among)
 
         pairs = [(data.items[a], data.items[b]) for a, b in mining.frequent_pairs.tolist()]
         with working("judging pairs", 2 * len(pairs)) as task:
             family = list(task.counting(self._measure(pairs)))
             self._judge = Judge(family, float(options.alpha), float(options.min_effect))
+            # These too are counted in few passes, ahead of their use.
+            list(self._measure_given([other for pair in pairs for other in self._other_questions(*pair)]))
             self.findings = {(pair.a, pair.b): self._find(pair) for pair in task.counting(family)}
         self.rules = CheckedRules(rules, [self.finding(*ends) for pair in pairs for ends in (pair, pair[::-1])])
 
@@ -97,34 +102,59 @@ class Filtering(Displayed):
         ]
 
     def _measure(self, pairs: Sequence[tuple[Item, Item]]) -> Iterator[Measured]:
-        views = {
-            (a, b): adjustments(self._given(state_of(a).variable, state_of(b).variable), self.sized)
-            for a, b in pairs
-            if (a, b) not in self._measured
-        }
-        tables = pair_tables(self.data, [(*pair, its[-1]) for pair, its in views.items()])
-        in_sources = [pair_tables(source, [(*pair, Adjustment()) for pair in views]) for source in self._sources()]
-        for pair in pairs:
-            if pair not in self._measured:
-                table = next(tables)
-                adjusted = {view: mantel_haenszel(table.tables(view)) for view in views[pair]}
-                raw, *unselected = (mantel_haenszel(its.whole()) for its in (table, *map(next, in_sources)))
-                self._measured[pair] = Measured(*pair, table, raw, adjusted, unselected)
-            yield self._measured[pair]
+        return self._measure_given([(a, b, self._given(state_of(a).variable, state_of(b).variable)) for a, b in pairs])
 
-    def _given(self, one: str, other: str) -> list[str]:
-        """The other parents of the later variable or, if they are too many, those most associated with both."""
+    def _measure_given(self, questions: Sequence[_Question]) -> Iterator[Measured]:
+        new = dict.fromkeys(question for question in questions if question not in self._measured)
+        tables = pair_tables(self.data, [(a, b, adjustments(given, self.sized)[-1]) for a, b, given in new])
+        in_sources = [pair_tables(source, [(a, b, Adjustment()) for a, b, _ in new]) for source in self._sources()]
+        for question in questions:
+            if question not in self._measured:
+                (a, b, given), table = question, next(tables)
+                adjusted = {view: mantel_haenszel(table.tables(view)) for view in adjustments(given, self.sized)}
+                raw, *unselected = (mantel_haenszel(its.whole()) for its in (table, *map(next, in_sources)))
+                self._measured[question] = Measured(a, b, table, raw, adjusted, unselected)
+            yield self._measured[question]
+
+    def _given(self, one: str, other: str) -> tuple[str, ...]:
+        """Return the other parents of the later variable."""
+        later = max(one, other, key=self.graph.order.__getitem__)
+        return self._capped(
+            [parent for parent in self.graph.dag.parents[later] if parent not in (one, other)], one, other
+        )
+
+    def _capped(self, given: list[str], one: str, other: str) -> tuple[str, ...]:
+        """Of too many variables, keep those most associated with both of the pair."""
         graph = self.graph
-        later = max(one, other, key=graph.order.__getitem__)
-        parents = [parent for parent in graph.dag.parents[later] if parent not in (one, other)]
-        if len(parents) > MAX_GIVEN and graph.association is not None:
+        if len(given) > MAX_GIVEN and graph.association is not None:
             number = graph.dag.position
             shared = graph.association[[number[one], number[other]]].min(axis=0)
-            parents = sorted(parents, key=lambda parent: -shared[number[parent]])[:MAX_GIVEN]
-        return sorted(parents, key=alphabetical)
+            given = sorted(given, key=lambda name: -shared[number[name]])[:MAX_GIVEN]
+        return tuple(sorted(given, key=alphabetical))
+
+    def _unplaced(self, one: str, other: str) -> list[str]:
+        """Return the neighbours of a linked pair that are held fixed in some graphs of the class, and not in others."""
+        pattern = self.graph.pattern.graph
+        if other not in pattern.neighbours[one]:
+            return []
+        loose = (pattern.loose[one] | pattern.loose[other]) & pattern.neighbours[one] & pattern.neighbours[other]
+        return sorted(loose - pattern.parents[one] - pattern.parents[other], key=alphabetical)
+
+    def _other_questions(self, a: Item, b: Item) -> list[_Question]:
+        """Return the pair with none of those neighbours held fixed, and with all."""
+        ends = state_of(a).variable, state_of(b).variable
+        if not (unplaced := self._unplaced(*ends)):
+            return []
+        sure = [name for name in self._given(*ends) if name not in unplaced]
+        return [(a, b, tuple(sure)), (a, b, self._capped(sure + unplaced, *ends))]
 
     def _find(self, pair: Measured) -> Finding:
         found = self._judge.finding(pair)
+        if others := list(map(self._judge.finding, self._measure_given(self._other_questions(pair.a, pair.b)))):
+            found = others[-1]
+            if others[0].verdict is not found.verdict:
+                unplaced = self._unplaced(state_of(pair.a).variable, state_of(pair.b).variable)
+                return found._replace(verdict=Verdict.INCONCLUSIVE, twins=None, unplaced=tuple(unplaced))
         return self._namer.name(found) if found.verdict is Verdict.INDIRECT else found
 
     def _sources(self) -> Iterator[Data]:

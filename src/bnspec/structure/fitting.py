@@ -15,6 +15,7 @@ from bnspec.inference.network import Network, Table, is_small
 from bnspec.kernels import Array
 from bnspec.model.errors import MismatchError, TooLargeError
 from bnspec.model.values import State, States, is_boolean
+from bnspec.structure.members import member_to_fit
 
 _DEFAULT_PRIOR = Fraction(1)
 
@@ -46,12 +47,12 @@ class FittedNetwork(Network):
 
         Without a `prior`, a row that no case reaches takes the variable's overall distribution.
         """
-        states, dag = graph.states, graph.dag
+        kept = written.tables if written else {}
+        states, dag = graph.states, member_to_fit(graph, data, kept)
         self.data, self._written = data, written
         self.prior, self.has_own_prior = _DEFAULT_PRIOR if prior is None else prior, prior is not None
         self.left_out: dict[str, int] = {}
         self._estimates: dict[str, _Estimate] = {}
-        kept = written.tables if written else {}
         families = [[*dag.parents[name], name] for name in states if name not in kept]
         for family in families:
             if (cells := prod(len(states[name]) for name in family)) > MAX_TABLE_CELLS:

@@ -48,6 +48,8 @@ class Finding(NamedTuple):
     twins: tuple[Item, str] | None = None
     # The least stable of the learnt arrows that the verdict rests on, with its stability.
     shaky: tuple[Edge, float] | None = None
+    # Neighbours that may be causes of the pair or effects of it, where the verdict turns on which.
+    unplaced: tuple[str, ...] = ()
 
     @property
     def is_explained(self) -> bool:

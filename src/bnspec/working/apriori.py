@@ -5,8 +5,11 @@ from itertools import count
 from math import comb
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bnspec.data.counting import tally
 from bnspec.mining.apriori import Candidate, Itemset
+from bnspec.mining.gaps import variables_with_gaps
 from bnspec.model.answers import (
     Block,
     Heading,
@@ -54,8 +57,8 @@ def selection(mining: "Mining") -> Iterator[Block]:
 
 
 def gaps(mining: "Mining") -> Iterator[Block]:
-    if mining.gaps:
-        yield Sentence("mined_with_gaps", names=Items(mining.gaps.variables, most=8))
+    if variables := variables_with_gaps(mining.data, np.arange(len(mining.data.items))):
+        yield Sentence("mined_with_gaps", names=Items(variables, most=8))
 
 
 def itemset(mining: "Mining", numbers: Sequence[int]) -> object:
