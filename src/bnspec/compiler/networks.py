@@ -72,6 +72,7 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, access: 
 
     bare = Network(vocabulary.states, dag, {}, annotations, max_cells, undirected=undirected)
     full = Network(vocabulary.states, dag, built, annotations, max_cells, in_fractions, undirected)
+    full.given_in_decimals = {child for child, (_, cpt) in headers.items() if _is_in_decimals(cpt.body)}
     return Scope(
         name,
         Subject.NETWORK,
@@ -79,6 +80,12 @@ def network_scope(name: str, units: Sequence[Unit], problems: Problems, access: 
         subject=lambda: ready(full, builder.structure, builder.numbers),
         structure=lambda: ready(bare, builder.structure),
     )
+
+
+def _is_in_decimals(body: tree.Body) -> bool:
+    if isinstance(body, tree.Rows):
+        return all(isinstance(row, tree.Row) and isinstance(row.entries, tree.Decimals) for row in body.rows)
+    return isinstance(body, tree.PlainRows | tree.Flat | tree.Outcomes)
 
 
 def graph_scope(graph: tree.Graph, declared: States, problems: Problems, quotas: Quotas) -> Scope:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnspec.kernels import Array, Kernel
+from bnspec.kernels import PLAIN_WORK, Array, Kernel
 
 
 class Ragged(NamedTuple):
@@ -75,6 +75,8 @@ class Ragged(NamedTuple):
 
 def occurrences(values: Array, count: int) -> Array:
     """As `np.bincount`, which would first copy all the values to a wider type."""
+    if len(values) <= PLAIN_WORK:
+        return np.bincount(values, minlength=count).astype(np.int64)
     totals = np.zeros(count, np.int64)
     _count.sized(len(values))(values, totals)
     return totals

@@ -1,14 +1,12 @@
 """`.bn` files, written so that they read back to the same numbers."""
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 from itertools import groupby
 from typing import Any
 
 from bnspec.formats import writing
-from bnspec.inference.chains import Condition, NoisyMax
+from bnspec.inference.chains import Chain, Condition, NoisyMax
 from bnspec.inference.network import MAX_EXACT_CELLS, Network
 from bnspec.model import notation
 from bnspec.model.values import BOOLEAN
@@ -18,7 +16,8 @@ from bnspec.syntax.parser import parse as read
 __all__ = ["SPELLING", "read", "write"]
 
 SPELLING = writing.Spelling(writing.ONE_LINE, writing.ONE_LINE, "names on one line")
-_PLAIN_DENOMINATOR = 100_000
+# Fractions take ten times as long to read back as decimals do.
+_MOST_FRACTIONS = 20_000
 
 
 def write(network: Network, title: str | None) -> Iterator[str]:
@@ -28,9 +27,9 @@ def write(network: Network, title: str | None) -> Iterator[str]:
     yield from _variables(network)
     if edges := _edges(network):
         yield from ["", *edges]
-    after_block = True
+    after_block, in_fractions = True, _to_write_in_fractions(network)
     for node in network.states if network.tables else ():
-        lines = _table(network, node)
+        lines = _table(network, node, exact=node in in_fractions)
         if after_block or len(lines) > 1:
             yield ""
         yield from lines
@@ -61,16 +60,15 @@ def _variables(network: Network) -> Iterator[str]:
         yield from (line + tail + " { hidden: true }" * is_hidden for line in lines)
 
 
-def _table(network: Network, node: str) -> list[str]:
+def _table(network: Network, node: str, exact: bool) -> list[str]:
     parents, states = network.dag.parents[node], network.states[node]
     header = f"cpt {notation.name(node)}{' | ' * bool(parents)}{', '.join(map(notation.name, parents))}"
     if rule := _rule(network, node):
         return [f"{header} = {rule}"]
-    rows = network.table(node).reshape(-1, len(states)).tolist()
-    if len(rows) * len(states) <= MAX_EXACT_CELLS:
-        rows = list(map(_with_plain_fractions, rows))
+    table = network.table(node, exact)
+    rows = table.reshape(-1, len(states)).tolist()
     # One number stands for a true/false row, unless the other would lose digits in the subtraction.
-    short = states == BOOLEAN and (network.exact or all(row[1] > 1e-3 or row[1] == 0 for row in rows))
+    short = states == BOOLEAN and (table.dtype == object or all(row[1] > 1e-3 or row[1] == 0 for row in rows))
     entries = [list(map(_number, row[:1] if short else row)) for row in rows]
     if not parents:
         return [f"{header} = {', '.join(entries[0])}"]
@@ -79,7 +77,7 @@ def _table(network: Network, node: str) -> list[str]:
 
 
 def _rule(network: Network, node: str) -> str | None:
-    table = network.tables[node]
+    table = network.exact_table(node) if isinstance(network.tables[node], NoisyMax) else network.tables[node]
     if isinstance(table, Condition):
         return f"when {notation.show_event(table.event)}"
     if isinstance(table, NoisyMax) and (gate := table.as_noisy_or(network.states)):
@@ -88,13 +86,11 @@ def _rule(network: Network, node: str) -> str | None:
     return None
 
 
-def _with_plain_fractions(row: list[Any]) -> list[Any]:
-    """Give a third that is held as a float its fraction again, for the questions that are answered exactly."""
-    if not isinstance(row[0], float) or all(round(entry, 12) == entry for entry in row):
-        return row
-    fractions = [Fraction(entry).limit_denominator(_PLAIN_DENOMINATOR) for entry in row]
-    is_same = sum(fractions) == 1 and all(map(partial(math.isclose, rel_tol=1e-15), fractions, row))
-    return fractions if is_same else row
+def _to_write_in_fractions(network: Network) -> set[str]:
+    """Return the tables whose floats would lose something for the questions that are answered exactly."""
+    cells = {name: table.size for name, table in network.tables.items() if not isinstance(table, Chain)}
+    found = {name for name, size in cells.items() if size <= MAX_EXACT_CELLS and name not in network.given_in_decimals}
+    return found if sum(cells[name] for name in found) <= _MOST_FRACTIONS else set()
 
 
 def _number(value: Any) -> str:

@@ -72,6 +72,8 @@ class Network(Displayed):
     is_learnt = False
     # The model files that it was read from, which saving it must spare.
     origins: Collection[Path] = ()
+    # The variables whose tables came as bare decimals, which their floats give back.
+    given_in_decimals: Collection[str] = ()
 
     def __init__(
         self,

@@ -148,13 +148,16 @@ class Rules(Columnar[Rule]):
         part.recounted = None if self.recounted is None else self.recounted[rows]
         return part
 
-    def cells(self, kind: type = np.int64) -> Cells:
-        both: Array = self.tree.count.take(self.nodes[:, 0]).astype(kind)
+    def counts(self, kind: type = np.int64) -> tuple[Array, Array, Array, Any]:
+        """Return the rows with both sides, with the antecedent and with the consequent, and the rows that count."""
         if self.recounted is None:
-            rows = len(self.tree.data)
-            antecedent, consequent = (self.tree.count.take(nodes).astype(kind) for nodes in self.nodes.T[1:3])
-        else:
-            rows, antecedent, consequent = self.recounted.T.astype(kind)
+            both, antecedent, consequent = (self.tree.count.take(nodes).astype(kind) for nodes in self.nodes.T[:3])
+            return both, antecedent, consequent, len(self.tree.data)
+        rows, antecedent, consequent = self.recounted.T.astype(kind)
+        return self.tree.count.take(self.nodes[:, 0]).astype(kind), antecedent, consequent, rows
+
+    def cells(self, kind: type = np.int64) -> Cells:
+        both, antecedent, consequent, rows = self.counts(kind)
         return Cells(both, antecedent - both, consequent - both, rows - antecedent - consequent + both)
 
     def columns(self, names: Sequence[str]) -> dict[str, Array]:

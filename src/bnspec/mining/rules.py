@@ -116,9 +116,11 @@ def _ceiling(threshold: Fraction, most: int) -> Fraction:
 def _with_lift(rules: Rules, lift: Fraction) -> Rules:
     if not lift:
         return rules
-    cells = rules.cells()
-    observed, expected = cells.both * cells.total, cells.a * cells.b
+    both, antecedent, consequent, rows = rules.counts()
+    observed, expected = both * rows, antecedent * consequent
     passes = observed >= float(lift) * (1 + _MARGIN) * expected
+    if passes.all():
+        return rules
     close = np.flatnonzero(~passes & (observed >= float(lift) * (1 - _MARGIN) * expected))
     passes[close] = observed[close].astype(object) * lift.denominator >= expected[close].astype(object) * lift.numerator
     return rules.take(passes)

@@ -50,6 +50,7 @@ class FittedNetwork(Network):
         kept = written.tables if written else {}
         states, dag = graph.states, member_to_fit(graph, data, kept)
         self.data, self._written = data, written
+        self.given_in_decimals = written.given_in_decimals if written else ()
         self.prior, self.has_own_prior = _DEFAULT_PRIOR if prior is None else prior, prior is not None
         self.left_out: dict[str, int] = {}
         self._estimates: dict[str, _Estimate] = {}
