@@ -15,6 +15,8 @@ from bnspec.model.values import BOOLEAN
 from bnspec.syntax import tree
 
 _WORD = re.compile(r"\S+")
+# More than 15 digits, or a lone number with an exponent, whose complement could have as many.
+_TOO_FINE = re.compile(r"[0-9]{15}|^[^,]*e[^,]*$")
 
 
 def flat_rows(flat: tree.Flat, child: str, shape: Sequence[int], rows: RowReader) -> Array:
@@ -68,9 +70,15 @@ def plain_rows(
     if values.shape != (len(distinct), len(states)) or not ((values >= 0) & (values <= 1)).all():
         return None
     written = values[np.fromiter(map(distinct.__getitem__, plain.numbers), np.intp, len(owners))]
-    table = np.empty_like(written)
-    table[owners] = rows.many(written, plain.span_of, plain.imported)
+    checked = rows.many(written, plain.span_of, plain.imported)
+    table = np.empty_like(checked)
+    table[owners] = checked
     return table
+
+
+def fits_in_floats(plain: tree.PlainRows) -> bool:
+    """Say whether floats give back every digit of the table, so that it can be read in bulk into fractions."""
+    return plain.imported or not any(map(_TOO_FINE.search, set(plain.numbers)))
 
 
 def _combinations(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ class RowReader:
         return value
 
     def _held(self, values: list[float]) -> list[Any]:
-        return [Fraction(repr(value)) for value in values] if self._exact else values
+        return list(map(_as_printed, values)) if self._exact else values
 
     def _summing_to_one(self, values: list[Any], span: Span, imported: bool, is_counts: bool = False) -> list[Any]:
         # A program that works the last entry out by subtraction can leave it a hair below 0.
@@ -119,6 +120,11 @@ class RowReader:
         elif len(values) == 1 and is_boolean(self._states):
             return [values[0] if state == TRUE else 1 - values[0] for state in self._states]
         return values
+
+
+@lru_cache(maxsize=4096)
+def _as_printed(value: float) -> Fraction:
+    return Fraction(repr(value))
 
 
 def _unrounded(values: Sequence[Any]) -> list[str]:

@@ -75,7 +75,7 @@ class TableBuilder:
         return bulk.flat_rows(body, self._child, [*self._shape, len(self._states)], self.rows)
 
     def _from_plain_rows(self, plain: tree.PlainRows) -> Array:
-        if not self._exact:
+        if not self._exact or bulk.fits_in_floats(plain):
             table = bulk.plain_rows(plain, self._labels, self._states, self.rows)
             if table is not None:
                 return table

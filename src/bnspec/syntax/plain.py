@@ -59,5 +59,9 @@ def _name(word: str) -> str | None:
 
 def _are_plain(rows: tree.PlainRows, constants: set[str]) -> bool:
     """Return whether each label can only be the name of a state, and each entry is one number."""
-    names = {_name(label) for label in set(_LABEL.findall(" ".join(rows.labels)))}
+    labels = ",".join(rows.labels)
+    names = {_name(label.strip()) for label in set(labels.split(","))}
+    if None in names:
+        # A label in quotes may hold a comma.
+        names = {_name(label) for label in set(_LABEL.findall(labels))}
     return None not in names and constants.isdisjoint(names) and all(map(_NUMBERS.fullmatch, set(rows.numbers)))
