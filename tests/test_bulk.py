@@ -3,6 +3,7 @@
 import csv
 import itertools
 import random
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -84,3 +85,10 @@ def test_a_draw_that_only_a_table_uses_makes_variants_differ(let, rows, answers,
     assert bn("check", "model.bn") == (0, "", "")
     assert bn("exam", "model.bn", "--variants", 3, "--format", "json", "-o", "out") == (0, "", "")
     assert {row["answer"] for row in csv.DictReader(Path("out/key.csv").read_text().splitlines())} == answers
+
+
+@pytest.mark.parametrize("number", ["0.12345678901234", "0.1234567890123456789", "1e-20", "1.5e-05"])
+@pytest.mark.parametrize("bystanders", ["", BYSTANDERS], ids=["small", "large"])
+def test_a_plain_row_keeps_every_digit(number, bystanders, load):
+    spec = load(f"var A, B\ncpt A = 0.5\ncpt B | A {{\n  true: {number}\n  false: 0.5\n}}\n{bystanders}")
+    assert spec.ask("P(not B | A)").value == 1 - Fraction(number)

@@ -14,9 +14,9 @@ from bnspec.graphs.dag import Dag
 from bnspec.graphs.equivalence import cpdag
 from bnspec.graphs.graph_class import GraphClass, edges_at
 from bnspec.graphs.pdag import Pair
-from bnspec.graphs.search import connected_components
 from bnspec.graphs.separation import d_separated
 from bnspec.inference.chains import Chain
+from bnspec.inference.components import Components
 from bnspec.inference.elimination import MAX_FACTOR_CELLS
 from bnspec.inference.factors import EXACT, FLOAT, Arithmetic, Array, Factor, Variable
 from bnspec.inference.gates import Circuit, Evidence
@@ -25,7 +25,7 @@ from bnspec.inference.ordering import whole_ranks
 from bnspec.inference.query import Query
 from bnspec.model.display import Displayed
 from bnspec.model.errors import QuestionError, UndirectedError, require_known, state_index
-from bnspec.model.events import CERTAIN, Event, all_of, conjuncts, variables_of
+from bnspec.model.events import CERTAIN, Event, all_of, variables_of
 from bnspec.model.values import Edge, OrderedSet, State, States, undirected
 
 MAX_EXACT_VARIABLES = 32
@@ -189,15 +189,15 @@ class Network(Displayed):
         circuit = Circuit(self.states)
         circuit.require(given)
         variables = [target if isinstance(target, str) else circuit.output(target) for target in targets]
-        weights = self._query(variables, circuit.evidence(given, self._constants_near(names, given))).weights(
-            True, order
-        )
+        weights = self._query(
+            variables, circuit.evidence(given, self._components.constants_near(names, given))
+        ).weights(True, order)
         return weights if weights.dtype == object else np.asarray(weights / weights.sum())
 
     def distributions(self, given: Event) -> dict[str, Array]:
         """Return numbers proportional to each variable's distribution, in integers where its part is small."""
         found: dict[str, Array] = {}
-        for variables, event in self._unrelated(self.states, given):
+        for variables, event in self._components.split(self.states, given):
             found |= all_marginals(self, variables, self._given(variables, event), exact=True)
         return {variable: found[variable] for variable in self.states}
 
@@ -205,7 +205,7 @@ class Network(Displayed):
         """Return the likeliest joint state of the variables, with all the others summed out."""
         ordered = self.dag.ordered(variables)
         best: dict[Variable, int] = dict.fromkeys(ordered, 0)
-        for free, event in self._unrelated([v for v in ordered if v not in self._constants], given):
+        for free, event in self._components.split([v for v in ordered if v not in self._constants], given):
             best |= self._query(free, self._given(free, event)).most_probable()
         return [State(variable, self.states[variable][best[variable]]) for variable in ordered]
 
@@ -231,7 +231,7 @@ class Network(Displayed):
         in_fractions = self._in_fractions and self.exact_table
         cut = Network(self.states, self.dag.cut(certain), tables, self.annotations, self.max_cells, in_fractions)
         # A model can ask this of each of its nodes, so nothing that takes a pass over all of them is done again.
-        for shared in ("exact", "ranks", "sizes", "_constants", "_components", "_constants_by_component", "has_chains"):
+        for shared in ("exact", "ranks", "sizes", "_constants", "_components", "has_chains"):
             setattr(cut, shared, getattr(self, shared))
         return cut
 
@@ -270,28 +270,8 @@ class Network(Displayed):
         return {name: 0 for name, its in self.states.items() if len(its) == 1}
 
     @cached_property
-    def _components(self) -> Mapping[str, str]:
-        return connected_components(self.states, (edge[:2] for edge in self.dag.edges()))
-
-    @cached_property
-    def _constants_by_component(self) -> Mapping[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for name in map(str, self._constants):
-            found.setdefault(self._components[name], []).append(name)
-        return found
-
-    def _unrelated(self, variables: Collection[str], given: Event) -> list[tuple[list[str], Event]]:
-        """Split a question into parts that no edge and no condition joins, so that each has its own arithmetic."""
-        component = self._components
-        conditions = [(event, [component[name] for name in variables_of(event)]) for event in conjuncts(given)]
-        joins = [(touched[0], other) for _, touched in conditions for other in touched]
-        part = connected_components([*map(component.__getitem__, variables), *(other for _, other in joins)], joins)
-        found: dict[str, tuple[list[str], list[Event]]] = defaultdict(lambda: ([], []))
-        for variable in variables:
-            found[part[component[variable]]][0].append(variable)
-        for event, touched in conditions:
-            found[part[touched[0]]][1].append(event)
-        return [(own, all_of(events)) for own, events in found.values()]
+    def _components(self) -> Components:
+        return Components(self.states, self.dag)
 
     def _all_factors(self) -> list[Factor]:
         encoded = self.encoded(FLOAT)
@@ -314,7 +294,7 @@ class Network(Displayed):
     def _related(self, variables: Collection[str], given: Event) -> Event:
         """Return the conditions that are joined to some variables. Of the others it only matters that they can hold."""
         related = []
-        for own, event in self._unrelated(variables, given):
+        for own, event in self._components.split(variables, given):
             if own:
                 related.append(event)
             else:
@@ -334,13 +314,7 @@ class Network(Displayed):
     def _given(self, variables: Iterable[str], event: Event) -> Evidence:
         circuit = Circuit(self.states)
         circuit.require(event)
-        return circuit.evidence(event, self._constants_near(variables, event))
-
-    def _constants_near(self, variables: Iterable[str], event: Event) -> dict[Variable, int]:
-        if not self._constants:
-            return {}
-        components = dict.fromkeys(self._components[name] for name in (*variables, *variables_of(event)))
-        return {name: 0 for component in components for name in self._constants_by_component.get(component, ())}
+        return circuit.evidence(event, self._components.constants_near(variables, event))
 
     def _observing(self, evidence: Observations | None) -> Evidence:
         states, observed = self.states, self._constants.copy()
