@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bnspec.data.files import real
-from bnspec.diagnostics import Diagnostic, SpecError, outputs, text
+from bnspec.diagnostics import Diagnostic, SpecError, exchange, outputs
 from bnspec.emit.dot import dot
 from bnspec.emit.files import write_file
 from bnspec.formats import WRITABLE, format_of, writing
@@ -32,14 +32,14 @@ def export(network: Network, path: Path, title: str | None, rename: bool) -> lis
         target = format_of(suffix)
         if suffix not in (".bn", ".dagitty"):
             if hidden:
-                warnings.append(text.hidden_lost(None, list(network.dag.ordered(hidden)), suffix))
+                warnings.append(exchange.hidden_lost(None, list(network.dag.ordered(hidden)), suffix))
             if undirected := [show(edge) for edge in network.edges() if not edge.directed]:
-                warnings.append(text.directions_made_up(None, undirected, suffix))
+                warnings.append(exchange.directions_made_up(None, undirected, suffix))
         if names := writing.unwritable(network, target.SPELLING):
             if not rename:
-                raise SpecError(text.unwritable_names(None, names, suffix, target.SPELLING.rule))
+                raise SpecError(exchange.unwritable_names(None, names, suffix, target.SPELLING.rule))
             network, changes = writing.respelt(network, target.SPELLING)
-            warnings += (text.renamed(None, old, new) for old, new in changes)
+            warnings += (exchange.renamed(None, old, new) for old, new in changes)
         lines = target.write(network, title)
     write_file(path, "".join(f"{line}\n" for line in lines))
     return warnings

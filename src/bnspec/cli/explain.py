@@ -17,7 +17,9 @@ def explain(options: Namespace) -> int:
         print(f"bn: there is no code {plain(options.code)}; `bn explain` lists them all", file=sys.stderr)
         return 2
     parts = [f"{entry.code}: {entry.title}", textwrap.fill(entry.explanation, 100)]
-    parts += ["For example:", textwrap.indent(entry.example, "    ")] * bool(entry.example)
-    parts += [f"To silence it, end the line with `# bn: ignore {entry.code}`."] * entry.code.startswith("W")
+    if entry.example:
+        parts += ["For example:", textwrap.indent(entry.example, "    ")]
+    if entry.code.startswith("W"):
+        parts.append(f"To silence it, end the line with `# bn: ignore {entry.code}`.")
     print("\n\n".join(filter(None, parts)))
     return 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bnspec.data.files import real
-from bnspec.diagnostics import Diagnostic, outputs, start_of, text
+from bnspec.diagnostics import Diagnostic, outputs, reading, start_of
 
 Found = tuple[Path, Diagnostic | None]
 
@@ -22,7 +22,7 @@ def files_in(paths: Sequence[Path]) -> Iterator[Found]:
             found = _specs_in(given, roots)
             if all(problem and problem.severity == "warning" for _, problem in found):
                 hint = "name another folder, or its files, as in `nets/*.bif`"
-                yield given, text.unreadable(start_of(given), str(given), "it holds no .bn file", hint)
+                yield given, reading.unreadable(start_of(given), str(given), "it holds no .bn file", hint)
         for path, problem in found:
             if problem:
                 yield path, problem
@@ -44,7 +44,7 @@ def _specs_in(top: Path, roots: set[Path]) -> list[Found]:
             entries = sorted(folder.iterdir())
         except OSError as error:
             if folder == top:
-                problem = text.unreadable(start_of(top), str(top), error.strerror or "", "make it readable")
+                problem = reading.unreadable(start_of(top), str(top), error.strerror or "", "make it readable")
             else:
                 problem = outputs.folder_unreadable(folder, error.strerror or "")
             found.append((folder, problem))

@@ -9,7 +9,7 @@ from bnspec.cli.listing import show
 from bnspec.cli.patches import unified_diff
 from bnspec.compiler.project import settings_for, unsilenced
 from bnspec.compiler.sources import read_source
-from bnspec.diagnostics import Problems, Source, SpecError, start_of, text
+from bnspec.diagnostics import Problems, Source, SpecError, reading, start_of
 from bnspec.emit.escaping import for_log, plain
 from bnspec.emit.files import write_file
 from bnspec.syntax.formatter import formatted
@@ -24,7 +24,7 @@ def fmt(options: Namespace) -> int:
             problems.add(*unsilenced([problem], settings_for(path)))
         elif path.suffix.lower() != ".bn":
             reason, hint = "it is not a .bn file", "only those can be formatted"
-            problems.add(text.unreadable(start_of(path), str(path), reason, hint))
+            problems.add(reading.unreadable(start_of(path), str(path), reason, hint))
         else:
             try:
                 with problems:
@@ -48,7 +48,7 @@ def _format(path: Path, options: Namespace) -> bool:
     before = written.removeprefix(_BYTE_ORDER_MARK)
     # Checking a large file takes long enough for an editor to save it meanwhile.
     if Source(source.name, before).text != source.text:
-        raise SpecError(text.unreadable(start_of(path), str(path), "it changed while it was read", "try again"))
+        raise SpecError(reading.unreadable(start_of(path), str(path), "it changed while it was read", "try again"))
     # git checks a file out with the line ends of the platform, and that is no matter of layout.
     after = result.replace("\n", "\r\n") if "\r\n" in before else result
     if options.diff:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 
 from bnspec.compiler.pipeline import Grants
-from bnspec.diagnostics import SpecError, text
+from bnspec.diagnostics import SpecError, resources
 from bnspec.workspace import budget, workspace_for
 
 
@@ -22,7 +22,7 @@ def granted(options: Namespace) -> Iterator[Grants]:
         client = None
         if options.scheduler is not None:
             if not find_spec("distributed"):
-                raise SpecError(text.missing_package("`--scheduler`", "distributed", "cluster"))
+                raise SpecError(resources.missing_package("`--scheduler`", "distributed", "cluster"))
             from bnspec.workspace.cluster import connected
 
             client = stack.enter_context(connected(options.scheduler))

@@ -15,7 +15,7 @@ from bnspec.compiler.failures import located
 from bnspec.compiler.pipeline import compile_variants
 from bnspec.compiler.sources import read_source
 from bnspec.compiler.spec import Spec
-from bnspec.diagnostics import Source, SpecError, directives, outputs, start_of, text
+from bnspec.diagnostics import Source, SpecError, directives, outputs, reading, start_of
 from bnspec.emit.files import Batch
 from bnspec.emit.formats import document
 from bnspec.model.answers import Report, View
@@ -155,4 +155,4 @@ def _require_current(path: Path, content: str | bytes) -> None:
     if found is None or (
         found.replace(b"\r\n", b"\n") != content.encode() if isinstance(content, str) else found != content
     ):
-        raise SpecError(text.stale(start_of(path), str(path), found is not None))
+        raise SpecError(reading.stale(start_of(path), str(path), found is not None))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from bnspec.data.files import real
-from bnspec.diagnostics import Diagnostic, SpecError, start_of, text
+from bnspec.diagnostics import Diagnostic, SpecError, reading, start_of
 
 
 class Tracked:
@@ -22,7 +22,7 @@ class Tracked:
         # A link on the way to a file is needed as much as the file.
         needed = {_place(step) for path in read for step in (real(path), path, *path.parents)}
         absent = sorted(self._not_added[path] for path in needed if path in self._not_added)
-        return [text.not_tracked(start_of(spec), path.as_posix()) for path in absent]
+        return [reading.not_tracked(start_of(spec), path.as_posix()) for path in absent]
 
 
 def _is_at_hand(path: Path) -> bool:
@@ -41,7 +41,7 @@ def _listed(*arguments: str) -> list[Path]:
     try:
         done = subprocess.run(["git", "ls-files", "-z", *arguments], capture_output=True)
     except OSError as error:
-        raise SpecError(text.git_failed(None, error.strerror or str(error))) from None
+        raise SpecError(reading.git_failed(None, error.strerror or str(error))) from None
     if done.returncode:
-        raise SpecError(text.git_failed(None, done.stderr.decode(errors="replace").strip()))
+        raise SpecError(reading.git_failed(None, done.stderr.decode(errors="replace").strip()))
     return [Path(os.fsdecode(name)) for name in done.stdout.split(b"\0") if name]

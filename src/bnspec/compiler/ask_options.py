@@ -9,7 +9,7 @@ from bnspec.diagnostics import Diagnostic, SpecError, directives
 from bnspec.diagnostics.phrasing import listing
 from bnspec.model.answers import View
 from bnspec.questions import display
-from bnspec.questions.signature import Kind, Subject
+from bnspec.questions.signature import GRAPHS, Kind, Subject
 from bnspec.syntax import tree
 
 _WITH_METHODS = ("P", "support")
@@ -46,7 +46,7 @@ def _idle_options(ask: tree.Ask, view: View, evaluator: Evaluator, value: object
     while isinstance(question, tree.Within):
         question = question.expression
     function = question.function.text if isinstance(question, tree.Call) else ""
-    is_on_graph = all(kind in (Subject.NETWORK, Subject.GRAPH) for _, kind in calls)
+    is_on_graph = all(kind in GRAPHS for _, kind in calls)
 
     reasons: dict[str, str] = {}
     if not any((name, Subject.NETWORK) in calls for name in _WITH_METHODS):

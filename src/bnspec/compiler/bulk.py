@@ -9,7 +9,7 @@ from math import prod
 import numpy as np
 
 from bnspec.compiler.rows import RowReader
-from bnspec.diagnostics import Span, SpecError, text
+from bnspec.diagnostics import Span, SpecError, exchange
 from bnspec.inference.factors import Array
 from bnspec.model.values import BOOLEAN
 from bnspec.syntax import tree
@@ -32,7 +32,7 @@ def flat_rows(flat: tree.Flat, child: str, shape: Sequence[int], rows: RowReader
     elif len(values) != count * size:
         problem = f"the table of `{child}` has {len(values):,} numbers, and needs {count * size:,}"
         raise SpecError(
-            text.malformed(flat.span, problem, "give one for each state in each combination of the parents")
+            exchange.malformed(flat.span, problem, "give one for each state in each combination of the parents")
         )
     else:
         if flat.order is tree.Order.CHILD_SLOWEST:

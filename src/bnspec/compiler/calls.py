@@ -37,7 +37,8 @@ def refuse_draw(call: tree.Call) -> None:
 def call(evaluator: "Evaluator", node: tree.Call) -> Any:
     scope = evaluator.scope
     function = _resolve(evaluator, node, scope)
-    evaluator.needs += [(scope, function.name)] * bool(function.on)
+    if function.on:
+        evaluator.needs.append((scope, function.name))
     binder = _Binder(evaluator, node, function, scope)
     try:
         with located(node.span):

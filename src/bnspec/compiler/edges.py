@@ -50,7 +50,7 @@ def distinct_undirected(undirected: Edges, edges: Edges, problems: Problems) -> 
 
 def directed_by_headers(undirected: Edges, headers: Mapping[str, tree.Cpt], problems: Problems) -> Edges:
     """Return the way in which the tables are written along each undirected edge, where one of its ends has a table."""
-    parents = {child: {parent.text for parent in cpt.parents} for child, cpt in headers.items()}
+    parents = _parents_in(headers)
     found: Edges = {}
     for (one, other), span in undirected.items():
         ways = [(one, other), (other, one)]
@@ -78,7 +78,7 @@ def disagreements(edges: Edges, headers: Mapping[str, tree.Cpt], doubts: Doubts)
     An edge that runs the wrong way is one mistake and not two, and one on a cycle has been reported already.
     """
     component = strong_components(edges)
-    parents = {child: {parent.text for parent in cpt.parents} for child, cpt in headers.items()}
+    parents = _parents_in(headers)
     for child, cpt in headers.items():
         for parent in cpt.parents:
             if (parent.text, child) in edges or child in doubts or parent.text in doubts:
@@ -91,3 +91,7 @@ def disagreements(edges: Edges, headers: Mapping[str, tree.Cpt], doubts: Doubts)
         is_reversed = head in parents.get(tail, ()) and (head, tail) not in edges
         if head in headers and tail not in parents[head] and not is_reversed and component[tail] != component[head]:
             yield names.edge_without_parent(headers[head].header, tail, head, span)
+
+
+def _parents_in(headers: Mapping[str, tree.Cpt]) -> dict[str, set[str]]:
+    return {child: {parent.text for parent in cpt.parents} for child, cpt in headers.items()}

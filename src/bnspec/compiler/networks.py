@@ -210,7 +210,9 @@ class _NetworkBuilder:
         drawn_into = {head for _, head in edges}
         drawing = {unit for unit, link in self._each(tree.Link) if any(edges_of(link))}
         undirected = distinct_undirected(undirected, edges, self.structure)
-        edges |= directed_by_headers(undirected, {child: cpt for child, (_, cpt) in headers.items()}, self.structure)
+        if undirected:
+            cpts = {child: cpt for child, (_, cpt) in headers.items()}
+            edges |= directed_by_headers(undirected, cpts, self.structure)
         compared = {}
         for child, (unit, cpt) in headers.items():
             sound = [parent for parent in cpt.parents if parent.text in known]

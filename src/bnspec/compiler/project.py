@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bnspec.compiler.sources import read_source
-from bnspec.diagnostics import Diagnostic, Source, Span, SpecError, start_of, text
+from bnspec.diagnostics import Diagnostic, Source, Span, SpecError, reading, start_of
 
 _SILENCER = re.compile(r"\b(?:bn: *ignore|noqa:)((?:[\s,\[]*W\d+)+)", re.IGNORECASE)
 _TABLE = re.compile(r"^[^#\n]*\bbnspec\b", re.MULTILINE)
@@ -58,7 +58,7 @@ def _parsed(source: Source) -> Settings | None:
         table = max(source.text.find("[tool.bnspec"), 0)
         start = source.text.find(str(word), table)
         return SpecError(
-            text.bad_setting(
+            reading.bad_setting(
                 Span(source, start, start + len(str(word))) if start >= 0 else Span(source, table, table), problem, hint
             )
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from bnspec.compiler.environment import Environment
 from bnspec.compiler.expressions import constant
-from bnspec.diagnostics import Diagnostic, Span, SpecError, each, tables, text
+from bnspec.diagnostics import Diagnostic, Span, SpecError, each, exchange, tables
 from bnspec.inference.factors import Array
 from bnspec.model.values import TRUE, is_boolean
 from bnspec.syntax import tree
@@ -81,7 +81,7 @@ class RowReader:
             values = np.array([np.nan])
         if not (abs(values) < 1e300).all():
             problem = f"the table of `{self._child}` holds something that is not a number"
-            raise SpecError(text.malformed(span, problem, "give a decimal number for every entry"))
+            raise SpecError(exchange.malformed(span, problem, "give a decimal number for every entry"))
         return values
 
     def probability(self, expression: tree.Expression) -> Fraction:

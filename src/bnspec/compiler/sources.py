@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bnspec.data.files import kind_of, matching, opened, real
-from bnspec.diagnostics import Diagnostic, Problems, Source, Span, SpecError, start_of, text
+from bnspec.diagnostics import Diagnostic, Problems, Source, Span, SpecError, exchange, reading, start_of, text
 from bnspec.diagnostics.quotas import Quotas
 from bnspec.formats import READABLE, declared_encoding, format_of
 from bnspec.syntax import tree
@@ -45,20 +45,22 @@ class Access:
         if path not in self.modules:
             start = asked_at or start_of(path)
             if kind_of(path) not in READABLE and (source or os.path.exists(path)):  # noqa: PTH110 (`Path.exists` can raise)
-                raise SpecError(text.unknown_format(start, path.name, READABLE))
+                raise SpecError(exchange.unknown_format(start, path.name, READABLE))
             self.modules[path] = parse_module(path, source or read_source(path, start))
             self.origins.add(real(path))
         return self.modules[path]
 
     def files(self, beside: Path, pattern: tree.Name) -> list[Path]:
         if _URL.match(pattern.text):
-            raise SpecError(text.url_refused(pattern.span))
+            raise SpecError(reading.url_refused(pattern.span))
         if "\0" in pattern.text:
-            raise SpecError(text.unreadable(pattern.span, pattern.text, "no file has such a name", "retype the path"))
+            raise SpecError(
+                reading.unreadable(pattern.span, pattern.text, "no file has such a name", "retype the path")
+            )
 
         def require_inside(path: Path) -> None:
             if not any(map(real(path).is_relative_to, self._roots)):
-                raise SpecError(text.outside_allowed_folders(pattern.span, pattern.text))
+                raise SpecError(reading.outside_allowed_folders(pattern.span, pattern.text))
 
         self.touched.add(beside.parent / pattern.text)
         try:
@@ -97,5 +99,7 @@ def read_source(path: Path, asked_at: Span | None = None) -> Source:
     except (UnicodeError, LookupError) as error:
         before = error.object[: error.start].decode(errors="replace") if isinstance(error, UnicodeDecodeError) else ""
         source = Source(str(path), before + "\N{REPLACEMENT CHARACTER}")
-        raise SpecError(text.wrong_encoding(Span(source, len(source.text) - 1, len(source.text)), encoding)) from None
+        raise SpecError(
+            reading.wrong_encoding(Span(source, len(source.text) - 1, len(source.text)), encoding)
+        ) from None
     return source

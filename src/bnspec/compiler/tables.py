@@ -11,7 +11,7 @@ from bnspec.compiler.environment import Environment
 from bnspec.compiler.expressions import event_reader
 from bnspec.compiler.rows import Leniency, RowReader
 from bnspec.compiler.vocabulary import Vocabulary
-from bnspec.diagnostics import Fix, Problems, Span, SpecError, all_steps, each, names, questions, tables, text
+from bnspec.diagnostics import Fix, Problems, Span, SpecError, all_steps, each, exchange, names, questions, tables, text
 from bnspec.diagnostics.quotas import Quotas
 from bnspec.inference.chains import MAX_TABLE_CELLS, Condition, NoisyMax
 from bnspec.inference.factors import Array
@@ -170,7 +170,7 @@ class TableBuilder:
             problem = (
                 f"the table of `{self._child}` lists {len(outcomes.states):,} states, and needs {prod(self._shape):,}"
             )
-            raise SpecError(text.malformed(outcomes.span, problem, "give one for each combination of the parents"))
+            raise SpecError(exchange.malformed(outcomes.span, problem, "give one for each combination of the parents"))
         chosen = each(lambda state: self._states.index(self._reader.state(self._child, state)), outcomes.states)
         return self.rows.array(np.equal.outer(chosen, np.arange(len(self._states))).astype(int).tolist())
 

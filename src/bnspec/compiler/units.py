@@ -17,7 +17,7 @@ from bnspec.compiler.rows import Leniency
 from bnspec.compiler.sources import Access, Module
 from bnspec.compiler.vocabulary import Doubts
 from bnspec.data.files import real
-from bnspec.diagnostics import Problems, Span, SpecError, names, text
+from bnspec.diagnostics import Problems, Span, SpecError, names, reading, text
 from bnspec.model.values import States
 from bnspec.questions.signature import Subject
 from bnspec.syntax import tree
@@ -154,7 +154,7 @@ class Compiler:
         with self._problems:
             paths = self._access.files(chain[-1].module.path, use.path)
             if len(paths) > 1:
-                raise SpecError(text.unreadable(span, use.path.text, "it matches several files", "name one model"))
+                raise SpecError(reading.unreadable(span, use.path.text, "it matches several files", "name one model"))
             unit = self._read.get(real(paths[0])) or self._unit(self._access.module(paths[0], span), None)
             users = [link.module.path for link in chain]
             if unit.module.path in users:

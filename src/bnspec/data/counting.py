@@ -137,8 +137,7 @@ def joint_counts(data: Data, targets: Sequence[str | Event], given: Event = CERT
 
     An event counts as a variable with two states: it holds, or it fails. Raises `ImpossibleEvidenceError`.
     """
-    events = [target for target in targets if not isinstance(target, str)]
-    found = tally(data, [*(target for target in targets if isinstance(target, str)), *variables_of(*events, given)])
+    found = tally(data, variables_of(*targets, given))
 
     def truth(event: Event) -> Array:
         states = {variable: data.states_of(variable) for variable in variables_of(event)}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bnspec.diagnostics import SpecError, text
+from bnspec.diagnostics import SpecError, reading, text
 from bnspec.diagnostics.phrasing import suggestion
 
 MAX_UNPACKED = 2**29
@@ -61,12 +61,12 @@ def matching(folder: Path, pattern: str, require_allowed: Callable[[Path], None]
     if files := sorted(set(filter(os.path.isfile, found))):
         return files
     if any(map(os.path.exists, found)):
-        raise SpecError(text.unreadable(None, pattern, "it is not a file", "name a file"))
+        raise SpecError(reading.unreadable(None, pattern, "it is not a file", "name a file"))
     beside = [] if glob.has_magic(str(written.parent)) else _entries((folder / written).parent, "*", require_allowed)
     known = {str(written.parent / path.name) for path in beside}
     reason = "no file matches" if glob.has_magic(pattern) else "there is no such file"
     hint = suggestion(pattern, known - {pattern}, f"a relative path starts from `{real(folder)}`")
-    raise SpecError(text.unreadable(None, pattern, reason, hint))
+    raise SpecError(reading.unreadable(None, pattern, reason, hint))
 
 
 def _entries(folder: Path, part: str, require_allowed: Callable[[Path], None]) -> list[Path]:
@@ -102,7 +102,7 @@ def opened(path: Path) -> Iterator[Any]:
         reason = getattr(error, "strerror", None) or str(error)
         hints: dict[type, str] = {FileNotFoundError: "check the path", IsADirectoryError: "name a file in it"}
         hint = hints.get(type(error), "check that it is whole and can be read")
-        raise SpecError(text.unreadable(None, str(path), reason, hint)) from None
+        raise SpecError(reading.unreadable(None, str(path), reason, hint)) from None
 
 
 def content_of(path: Path) -> bytes:
@@ -131,4 +131,4 @@ def refusing(path: Path, kind: str, *failures: type[Exception]) -> Iterator[None
         yield
     except failures:
         hint = "save it again, or give it the extension of the format that it has"
-        raise SpecError(text.unreadable(None, path.name, f"it is damaged, or is not {kind}", hint)) from None
+        raise SpecError(reading.unreadable(None, path.name, f"it is damaged, or is not {kind}", hint)) from None

@@ -1,4 +1,4 @@
-"""Spans, the `Diagnostic`, and the catalogue of codes: one module for each hundred, one function for each code."""
+"""Spans, the `Diagnostic`, and the catalogue of codes: one module for each subject, one function for each code."""
 
 from bnspec.diagnostics.diagnostic import Diagnostic, Fix, Label, Problems, SpecError, all_steps, each
 from bnspec.diagnostics.spans import Source, Span, start_of

@@ -10,10 +10,12 @@ from bnspec.diagnostics import (
     data,
     diagnostic,
     directives,
+    exchange,
     exercises,
     names,
     outputs,
     questions,
+    reading,
     resources,
     tables,
     text,
@@ -33,7 +35,10 @@ class Entry(NamedTuple):
 
 @cache
 def entries() -> dict[str, Entry]:
-    modules = (diagnostic, text, resources, names, tables, questions, directives, data, exercises, outputs)
+    modules = (
+        *(diagnostic, text, reading, exchange, resources, names),
+        *(tables, questions, directives, data, exercises, outputs),
+    )
     docstrings = (inspect.getdoc(function) or "" for module in modules for function in vars(module).values())
     found = (match for docstring in docstrings if (match := _DOCSTRING.match(docstring)))
     listed = (

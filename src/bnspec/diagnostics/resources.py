@@ -1,4 +1,4 @@
-"""E12x: memory, disk and cluster."""
+"""E12x: packages, memory, disk and cluster."""
 
 from bnspec.diagnostics.diagnostic import Diagnostic
 from bnspec.diagnostics.spans import Span
@@ -38,3 +38,12 @@ def cluster_failed(problem: str, hint: str) -> Diagnostic:
     Each worker needs the same version of bnspec, and must see the data files under the same paths.
     """
     return Diagnostic("E129", problem, hint)
+
+
+def missing_package(feature: str, package: str, extra: str | None = None) -> Diagnostic:
+    """E120: a package is not installed.
+
+    PDF needs the `pdf` extra, the language server `lsp`, and `--scheduler` `cluster`. Drawings need pygraphviz.
+    """
+    hint = f"run `pip install {package}`" + (f", or install bnspec with its `{extra}` extra" if extra else "")
+    return Diagnostic("E120", f"{feature} needs the package `{package}`", hint)

@@ -19,32 +19,26 @@ from bnspec.syntax import tree
 from bnspec.syntax.parser import on_one_line
 
 
-class AnswerChange(NamedTuple):
-    """`change` is added, removed, changed or unchanged. `where` names an exercise, or is empty."""
+class Difference(NamedTuple):
+    """`subject` is a question or a statement. `where` names an exercise, or is empty.
+
+    `change` is added, removed or changed, or else unchanged for an answer and reordered for a statement.
+    `old` and `new` are an answer's values, or as `Stated.shown`.
+    """
 
     where: str
-    question: str
+    subject: str
     change: str
     old: Any = None
     new: Any = None
-
-
-class StatementChange(NamedTuple):
-    """`change` is added, removed, changed or reordered. `old` and `new` are as `Stated.shown`."""
-
-    where: str
-    statement: str
-    change: str
-    old: object = None
-    new: object = None
 
 
 class Differences(NamedTuple):
     """`networks` go by where they stand: the file's own under "", then those of exercises and of `use ... as`."""
 
     networks: Mapping[str, NetworkChanges]
-    answers: list[AnswerChange]
-    statements: list[StatementChange]
+    answers: list[Difference]
+    statements: list[Difference]
 
     @property
     def is_changed(self) -> bool:
@@ -89,8 +83,8 @@ def differences(before: Version, after: Version, most: int) -> Differences:
         is_inherited = bool(place) and old is before.networks[""] and new is after.networks[""]
         if old is not None and not is_inherited:
             networks[place] = network_changes(old, new, most)
-    answers: list[AnswerChange] = []
-    statements: list[StatementChange] = []
+    answers: list[Difference] = []
+    statements: list[Difference] = []
     for place in {**after.answers, **before.answers}:
         answers += _answer_changes(place, before.answers.get(place, {}), after.answers.get(place, {}))
         claims = _answer_changes(place, before.claims.get(place, {}), after.claims.get(place, {}))
@@ -122,16 +116,16 @@ def _by_question(answers: Iterable[Answer]) -> dict[object, Answer]:
     return found
 
 
-def _answer_changes(place: str, old: Mapping[object, Answer], new: Mapping[object, Answer]) -> Iterator[AnswerChange]:
+def _answer_changes(place: str, old: Mapping[object, Answer], new: Mapping[object, Answer]) -> Iterator[Difference]:
     for key, answer in new.items():
         if key not in old:
-            yield AnswerChange(place, answer.question, "added", new=answer.value)
+            yield Difference(place, answer.question, "added", new=answer.value)
         else:
             change = "unchanged" if is_unchanged(old[key].value, answer.value) else "changed"
-            yield AnswerChange(place, answer.question, change, old[key].value, answer.value)
+            yield Difference(place, answer.question, change, old[key].value, answer.value)
     for key, answer in old.items():
         if key not in new:
-            yield AnswerChange(place, answer.question, "removed", old=answer.value)
+            yield Difference(place, answer.question, "removed", old=answer.value)
 
 
 def is_unchanged(old: object, new: object) -> bool:
@@ -145,16 +139,16 @@ def is_unchanged(old: object, new: object) -> bool:
     return same(old, new)
 
 
-def _statement_changes(place: str, old: Mapping[str, Stated], new: Mapping[str, Stated]) -> Iterator[StatementChange]:
+def _statement_changes(place: str, old: Mapping[str, Stated], new: Mapping[str, Stated]) -> Iterator[Difference]:
     for key, stated in new.items():
         if key not in old:
             if not stated.is_order:
-                yield StatementChange(place, stated.label, "added", new=stated.shown)
+                yield Difference(place, stated.label, "added", new=stated.shown)
         elif stated.meaning != old[key].meaning:
             if not stated.is_order:
-                yield StatementChange(place, stated.label, "changed", old[key].shown, stated.shown)
+                yield Difference(place, stated.label, "changed", old[key].shown, stated.shown)
             elif Counter(stated.meaning) == Counter(old[key].meaning):
-                yield StatementChange(place, stated.label, "reordered")
+                yield Difference(place, stated.label, "reordered")
     for key, stated in old.items():
         if key not in new and not stated.is_order:
-            yield StatementChange(place, stated.label, "removed", old=stated.shown)
+            yield Difference(place, stated.label, "removed", old=stated.shown)

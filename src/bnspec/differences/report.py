@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
-from bnspec.differences.models import AnswerChange, Differences, StatementChange, is_unchanged
+from bnspec.differences.models import Difference, Differences, is_unchanged
 from bnspec.differences.networks import NetworkChanges
 from bnspec.emit.json_output import value_json
 from bnspec.model.answers import Block, Change, Items, Joined, Section, Sentence, Table, Text, Worked
@@ -98,16 +98,16 @@ def _network_sections(where: str, found: NetworkChanges) -> Iterator[Section]:
         yield _section("tables", where, *blocks)
 
 
-def _statement_row(found: StatementChange) -> list[object]:
+def _statement_row(found: Difference) -> list[object]:
     sides = [shown if isinstance(shown, Sentence) else Text(str(shown or "")) for shown in (found.old, found.new)]
-    return [Text(_placed(found.where, found.statement)), *sides, Sentence(f"diff_statement_{found.change}")]
+    return [Text(_placed(found.where, found.subject)), *sides, Sentence(f"diff_statement_{found.change}")]
 
 
 def _placed(where: str, text: str) -> str:
     return f"{where}: {text}" if where else text
 
 
-def _rows(answer: AnswerChange, label: str = "") -> Iterator[list[object]]:
+def _rows(answer: Difference, label: str = "") -> Iterator[list[object]]:
     where, question, change, old, new = answer
     head = Text(_placed(where, question) + label)
     if change == "changed" and isinstance(old, Mapping) and isinstance(new, Mapping):

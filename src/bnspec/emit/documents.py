@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bnspec.diagnostics import Source, Span, SpecError, text
+from bnspec.diagnostics import Source, Span, SpecError, reading, resources
 from bnspec.diagnostics.phrasing import width
 from bnspec.emit import escaping, typesetting
 from bnspec.emit.formats import REPORT_FORMATS
@@ -38,7 +38,7 @@ def svg(figure: Figure) -> str:
     """Raises `SpecError` where Graphviz is not installed."""
     (part,) = Presenter(HTML, "en").blocks([figure])
     if not part["placed"]:
-        raise SpecError(text.missing_package("a drawing", "pygraphviz"))
+        raise SpecError(resources.missing_package("a drawing", "pygraphviz"))
     return built_in("figure.svg", {"part": part})
 
 
@@ -58,7 +58,7 @@ def _custom(source: Source, base: str, context: Mapping[str, Any]) -> str:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
         line = error.lineno if isinstance(error, TemplateSyntaxError) else frames[-1].lineno if frames else 1
         problem = getattr(error, "message", None) or str(error) or type(error).__name__
-        raise SpecError(text.bad_template(_line_of(source, line or 1), problem)) from None
+        raise SpecError(reading.bad_template(_line_of(source, line or 1), problem)) from None
 
 
 @cache

@@ -8,7 +8,7 @@ from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bnspec.diagnostics import Source, Span, SpecError, text
+from bnspec.diagnostics import Source, Span, SpecError, reading, resources
 
 _CHARACTERS = "% characters"
 _SYMBOLS = {"→": "rightarrow", "←": "leftarrow", "⇒": "Rightarrow", "¬": "neg", "≈": "approx", "≠": "ne", "≤": "le"}
@@ -93,7 +93,7 @@ def pdf(document: str, template: Source | None) -> bytes:
     try:
         import typst
     except ImportError:
-        raise SpecError(text.missing_package("PDF", "typst", "pdf")) from None
+        raise SpecError(resources.missing_package("PDF", "typst", "pdf")) from None
     compile_to_pdf: Any = typst.compile
     # With an empty folder for its root, a document can read no file.
     with TemporaryDirectory() as root:
@@ -102,7 +102,7 @@ def pdf(document: str, template: Source | None) -> bytes:
         except typst.TypstError as error:
             if template is None:
                 raise
-            raise SpecError(text.bad_template(Span(template, 0, 0), f"Typst says: {error.message}")) from None
+            raise SpecError(reading.bad_template(Span(template, 0, 0), f"Typst says: {error.message}")) from None
 
 
 @cache

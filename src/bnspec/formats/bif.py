@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Problems, Source, Span, SpecError, exchange
 from bnspec.formats import writing
 from bnspec.formats.reading import C_COMMENT, Declarations, blanked, name_at, name_of, parsed, require_count, span_of
 from bnspec.inference.network import Network
@@ -92,12 +92,14 @@ def _entries(whole: Span, family: list[tree.Name]) -> tree.Flat | tree.Rows:
         if entry is None or (entry["keyword"] == "table" and flat):
             start = offset + len(body) - len(body[position:].lstrip())
             hint = "write `(state, state) p, p;` rows, a `default` row, or one `table`"
-            raise SpecError(text.malformed(Span(source, start, start + 1), "this is not a row of a BIF table", hint))
+            raise SpecError(
+                exchange.malformed(Span(source, start, start + 1), "this is not a row of a BIF table", hint)
+            )
         position = entry.end()
         if entry["property"]:
             if _NOISY_MAX.match(entry["property"]):
                 problem = f"`{child.text}` is a noisy-MAX node, which BIF does not define"
-                raise SpecError(text.malformed(child.span, problem, "export the model with its full tables"))
+                raise SpecError(exchange.malformed(child.span, problem, "export the model with its full tables"))
             continue
         span = Span(source, offset + entry.start("numbers"), offset + entry.end("numbers"))
         numbers = entry["numbers"].replace(",", " ")
@@ -111,7 +113,7 @@ def _entries(whole: Span, family: list[tree.Name]) -> tree.Flat | tree.Rows:
             rows.append(tree.Row(tuple(labels), tree.Decimals(numbers.split(), span), where))
     if flat and any(row.labels for row in rows):
         problem = f"`{child.text}` has both a `table` and labelled rows"
-        raise SpecError(text.malformed(flat.span, problem, "keep one of the two"))
+        raise SpecError(exchange.malformed(flat.span, problem, "keep one of the two"))
     return flat or tree.Rows(tuple(rows))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from lark import Token
 
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Problems, Source, Span, SpecError, exchange, text
 from bnspec.diagnostics.quotas import Quotas
 from bnspec.formats import writing
 from bnspec.formats.dagitty_lines import Lines, is_in_lines, read_lines
@@ -58,7 +58,7 @@ class _Graph:
             if arrow not in ("->", "<-", "<->", "--"):
                 problem = f"`{arrow}` leaves open what kind of edge this is"
                 hint = "write `->`, or `--` if the direction is unknown, or `<->` for a hidden common cause"
-                self.found.problems.add(text.malformed(span_of(self.found.source, arrow), problem, hint))
+                self.found.problems.add(exchange.malformed(span_of(self.found.source, arrow), problem, hint))
             self._pairs.spend(len(left) * len(right), span_of(self.found.source, arrow))
             for one, other in product(left, right):
                 if arrow == "<->":
@@ -74,7 +74,7 @@ class _Graph:
     def confound(self, one: tree.Name, other: tree.Name) -> None:
         if one.text == other.text:
             problem = f"this joins `{one.text}` to itself"
-            self.found.problems.add(text.malformed(other.span, problem, "remove the edge"))
+            self.found.problems.add(exchange.malformed(other.span, problem, "remove the edge"))
         else:
             self.confounded.setdefault(frozenset((one.text, other.text)), (one, other))
 
@@ -82,7 +82,7 @@ class _Graph:
         if mark == "latent":
             self.hidden.add(name.text)
         else:
-            self.found.problems.add(text.mark_not_kept(name.span, name.text, mark))
+            self.found.problems.add(exchange.mark_not_kept(name.span, name.text, mark))
 
     def _attribute(self, names: list[tree.Name], key: Token, value: Token | None = None) -> None:
         """Read an attribute of some nodes, or with no `names` of an edge."""
@@ -93,15 +93,15 @@ class _Graph:
         elif word in _COEFFICIENTS and not self._has_coefficients:
             self._has_coefficients = True
             problem = f"`{word}` and the other coefficients of this linear model are not kept"
-            self.found.problems.add(text.attribute_read_otherwise(span, problem, "only the graph is read"))
+            self.found.problems.add(exchange.attribute_read_otherwise(span, problem, "only the graph is read"))
         elif mark == "latent" and names and setting.lower() in ("false", "0"):
             if word.islower():
                 problem = f"`{word}={setting}` leaves a node observed here, but makes it latent in dagitty"
-                self.found.problems.add(text.attribute_read_otherwise(span, problem, "remove the attribute"))
+                self.found.problems.add(exchange.attribute_read_otherwise(span, problem, "remove the attribute"))
         elif mark and names:
             if mark == "latent" and not word.islower():
                 problem = f"`{word}` makes a node latent here, but leaves it observed in dagitty"
-                self.found.problems.add(text.attribute_read_otherwise(span, problem, f"write `{word.lower()}`"))
+                self.found.problems.add(exchange.attribute_read_otherwise(span, problem, f"write `{word.lower()}`"))
             for name in names:
                 self.mark(name, mark)
 
@@ -140,7 +140,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
     kind, *statements = parsed(source, "dagitty", "dagitty", hint).children
     if kind.lower() not in ("dag", "pdag", "digraph"):
         problem = f"this is a `{kind}`, whose edges do not mean what they do in a DAG"
-        raise SpecError(text.malformed(span_of(source, kind), problem, "draw the model as a `dag`"))
+        raise SpecError(exchange.malformed(span_of(source, kind), problem, "draw the model as a `dag`"))
     for statement in statements:
         if getattr(statement, "data", "") == "chain" and not _is_graph_setting(statement):
             graph.chain(statement)

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from bnspec.diagnostics import Source, Span, SpecError, text
+from bnspec.diagnostics import Source, Span, SpecError, exchange
 from bnspec.formats.reading import name_at
 from bnspec.syntax.tree import Name
 
@@ -47,7 +47,7 @@ def read_lines(source: Source) -> Lines:
             return Lines(nodes, [pair for pair, entry in pairs if entry.text == "1"], [])
         if not known.issuperset(word.text for word in words):
             problem = f"this matrix has {len(words):,} entries for {len(names):,} nodes"
-            raise SpecError(text.malformed(words[0], problem, "give it a row and a column for each node"))
+            raise SpecError(exchange.malformed(words[0], problem, "give it a row and a column for each node"))
     found = Lines(nodes, [], [])
     directed: dict[tuple[str, str], tuple[Name, Name]] = {}
     most_spaces = min(max((name.count(" ") for name in known), default=0), _MOST_SPACES)

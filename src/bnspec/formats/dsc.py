@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Problems, Source, Span, SpecError, exchange
 from bnspec.formats.reading import C_COMMENT, Declarations, blanked, name_of, parsed, require_count, whole, words
 from bnspec.syntax import tree
 
@@ -22,7 +22,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
                 types = [part.children for part in block.children[1:] if part.data == "type"]
                 kind, count, *states = (name_of(source, token) for token in types[0]) if types else [name] * 2
                 if types and kind.text != "discrete":
-                    raise SpecError(text.unsupported_node(name.span, name.text, kind.text))
+                    raise SpecError(exchange.unsupported_node(name.span, name.text, kind.text))
                 if states:
                     require_count(name, count, states)
                 found.variable(name, states)
@@ -48,7 +48,7 @@ def _rows(span: Span, parents: Sequence[tree.Name], found: Declarations) -> tree
         if row is None:
             start = len(body) - len(body[position:].lstrip())
             hint = "write `(0, 1) : p, p;`, with the parents' states by their indexes"
-            raise SpecError(text.malformed(part(start, start + 1), "this is not a row of a .dsc table", hint))
+            raise SpecError(exchange.malformed(part(start, start + 1), "this is not a row of a .dsc table", hint))
         position = row.end()
         entries = tree.Decimals(row["numbers"].replace(",", " ").split(), part(*row.span("numbers")))
         where = entries.span if row["labels"] is None else part(*row.span("labels"))

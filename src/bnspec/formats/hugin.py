@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Problems, Source, Span, SpecError, exchange
 from bnspec.formats import writing
 from bnspec.formats.reading import Declarations, name_at, name_of, numbered, numbers, parsed, span_of, words
 from bnspec.inference.network import Network
@@ -27,7 +27,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
         values: dict[str, Span] = {}
         for key, value in (attribute.children for attribute in attributes.children):
             if key in values and key in ("data", "states"):
-                problems.add(text.malformed(span_of(source, key), f"`{key}` is given twice", "keep one of them"))
+                problems.add(exchange.malformed(span_of(source, key), f"`{key}` is given twice", "keep one of them"))
             values[str(key)] = span_of(source, value)
         if block.data == "net":
             found.title(_text(values, "name") or _text(values, "label"))
@@ -42,7 +42,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
                     else [k for k in head[:-1] if k not in ("discrete", "node")]
                 )
                 if kinds:
-                    raise SpecError(text.unsupported_node(name.span, name.text, " ".join(kinds)))
+                    raise SpecError(exchange.unsupported_node(name.span, name.text, " ".join(kinds)))
                 found.variable(name, _states(values), _text(values, "label"))
     return found.finish()
 
@@ -66,12 +66,14 @@ def _potential(found: Declarations, head: list[Any], values: Mapping[str, Span])
     children, parents = ([name_of(found.source, token) for token in part.children] if part else [] for part in head)
     if len(children) != 1:
         span = next(iter([name.span for name in children + parents] + list(values.values())), Span(found.source, 0, 0))
-        raise SpecError(text.malformed(span, "a potential must be for one node", "write `potential (Child | Parents)`"))
+        raise SpecError(
+            exchange.malformed(span, "a potential must be for one node", "write `potential (Child | Parents)`")
+        )
     with found.about("cpt", child := children[0]):
         if child.text in found.states and _text(values, "model_data"):
             problem = f"the table of `{child.text}` is given by expressions"
             raise SpecError(
-                text.malformed(values["model_data"], problem, "in Hugin, switch the table to manual, and save")
+                exchange.malformed(values["model_data"], problem, "in Hugin, switch the table to manual, and save")
             )
         found.family(child, parents, numbers(values["data"], _COMMENT, counts=True) if "data" in values else None)
 

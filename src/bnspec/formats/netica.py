@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Problems, Source, Span, SpecError, exchange
 from bnspec.formats.reading import (
     C_COMMENT,
     Declarations,
@@ -60,9 +60,9 @@ def _node(found: Declarations, name: tree.Name, fields: _Fields) -> None:
         # Netica keeps the captions of a drawing as nodes.
         return
     if kind != "nature" or (not states and fields.text("discrete").lower() == "false"):
-        raise SpecError(text.unsupported_node(name.span, name.text, "continuous" if kind == "nature" else kind))
+        raise SpecError(exchange.unsupported_node(name.span, name.text, "continuous" if kind == "nature" else kind))
     if any(delay.text != "0" for delay in fields.words("delays")):
-        raise SpecError(text.unsupported_node(name.span, name.text, "dynamic"))
+        raise SpecError(exchange.unsupported_node(name.span, name.text, "dynamic"))
     found.variable(name, states, fields.text("title"))
     body: tree.Body | None = None
     if "probs" in fields.spans:
@@ -77,7 +77,7 @@ def _node(found: Declarations, name: tree.Name, fields: _Fields) -> None:
         body = tree.Outcomes(outcomes, fields.spans["functable"])
     elif "equation" in fields.spans:
         problem = f"the table of `{name.text}` is given by an equation"
-        raise SpecError(text.malformed(name.span, problem, "in Netica, turn the equation into a table, and save"))
+        raise SpecError(exchange.malformed(name.span, problem, "in Netica, turn the equation into a table, and save"))
     found.family(name, fields.words("parents"), body)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from lark import Token, UnexpectedInput
 
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Problems, Source, Span, SpecError, exchange, text
 from bnspec.diagnostics.quotas import TOKENS_AT_ONCE, Quotas
 from bnspec.syntax import tree
 from bnspec.syntax.grammars import parser_for
@@ -42,7 +42,7 @@ class Declarations:
         self, name: tree.Name, states: Sequence[tree.Name] | None, label: str | None = None, hidden: bool = False
     ) -> None:
         if states is not None and not states:
-            raise SpecError(text.malformed(name.span, f"`{name.text}` has no states", "list its states"))
+            raise SpecError(exchange.malformed(name.span, f"`{name.text}` has no states", "list its states"))
         self._quotas.states.spend(len(states or ()), name.span)
         label = " ".join(label.split()) if label else None
         option = tree.Option(tree.Name("hidden", name.span), (tree.Name("true", name.span),), name.span)
@@ -70,7 +70,7 @@ class Declarations:
     def finish(self) -> list[tree.Statement]:
         if not self.states and not self._refused:
             raise SpecError(
-                text.malformed(Span(self.source, 0, 0), "this file declares no variable", "check that it is whole")
+                exchange.malformed(Span(self.source, 0, 0), "this file declares no variable", "check that it is whole")
             )
         families = [family for family in self._families if family[0].text not in self._refused]
         tables = [tree.Cpt(child, tuple(parents), body) for child, parents, body in families if body is not None]
@@ -92,7 +92,7 @@ def parsed(source: Source, name: str, title: str, hint: str) -> Any:
         start = len(source.text.rstrip()) if at_end else min(error.pos_in_stream or 0, len(source.text))
         span = Span(source, start, start + len((source.text[start : start + 80].split() or [""])[0]))
         raise SpecError(
-            text.malformed(span, "this file ends too soon" if at_end else f"this is not valid {title}", hint)
+            exchange.malformed(span, "this file ends too soon" if at_end else f"this is not valid {title}", hint)
         ) from None
 
 
@@ -146,11 +146,11 @@ def numbered(count: int, span: Span) -> list[tree.Name]:
 def whole(word: tree.Name, what: str, below: int = 10**18) -> int:
     if not (word.text.isascii() and word.text.isdigit() and len(word.text) < 19 and int(word.text) < below):
         hint = "give a whole number" + (f" from 0 to {below - 1:,}" if below < 10**18 else "")
-        raise SpecError(text.malformed(word.span, f"`{word.text}` is not {what}", hint))
+        raise SpecError(exchange.malformed(word.span, f"`{word.text}` is not {what}", hint))
     return int(word.text)
 
 
 def require_count(name: tree.Name, count: tree.Name, states: Sequence[tree.Name]) -> None:
     if whole(count, "a number of states") != len(states):
         problem = f"`{name.text}` is said to have {count.text} states, but {len(states)} are listed"
-        raise SpecError(text.malformed(count.span, problem, "make the count and the list agree"))
+        raise SpecError(exchange.malformed(count.span, problem, "make the count and the list agree"))

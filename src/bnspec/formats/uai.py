@@ -2,7 +2,7 @@
 
 import re
 
-from bnspec.diagnostics import Problems, Source, Span, SpecError, text
+from bnspec.diagnostics import Problems, Source, Span, SpecError, exchange
 from bnspec.formats.reading import Declarations, numbered, whole
 from bnspec.syntax import tree
 
@@ -22,7 +22,9 @@ class _Words:
         if found is None:
             end = len(self.text.rstrip())
             raise SpecError(
-                text.malformed(Span(self.source, end, end), f"this file ends before {what}", "check that it is whole")
+                exchange.malformed(
+                    Span(self.source, end, end), f"this file ends before {what}", "check that it is whole"
+                )
             )
         self.position = found.end()
         return Span(self.source, *found.span(1))
@@ -40,14 +42,14 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
     kind = words.take("its kind")
     if kind.text.upper() != "BAYES":
         problem = "this is a Markov network, which has no arrows" if kind.text == "MARKOV" else "this is not a UAI file"
-        raise SpecError(text.malformed(kind, problem, "a Bayesian network in this format starts with `BAYES`"))
+        raise SpecError(exchange.malformed(kind, problem, "a Bayesian network in this format starts with `BAYES`"))
     sizes = [words.index("a number of states") for _ in range(words.number("the number of variables"))]
     scopes, labels = [], {}
     for _ in range(words.number("the number of functions")):
         length = words.index("the size of a scope")
         if length.text == "0":
             raise SpecError(
-                text.malformed(length.span, "this function has no variable", "list its parents, then its child")
+                exchange.malformed(length.span, "this function has no variable", "list its parents, then its child")
             )
         scopes.append([words.index("a variable", len(sizes)) for _ in range(int(length.text))])
         if named := _AGRUM_NAME.match(source.text, words.position):
@@ -62,7 +64,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
         found.family(child, parents, tree.Flat(words.text[span.start : span.end], span, order))
     if extra := _WORD.match(words.text, words.position):
         problem = "this comes after the last table"
-        raise SpecError(text.malformed(Span(source, *extra.span(1)), problem, "check the sizes of the tables"))
+        raise SpecError(exchange.malformed(Span(source, *extra.span(1)), problem, "check the sizes of the tables"))
     if by_agrum and (affected := [scope for scope in scopes if len(scope) > 2]):
-        problems.add(text.agrum_order(affected[0][0].span.to(affected[0][-1].span)))
+        problems.add(exchange.agrum_order(affected[0][0].span.to(affected[0][-1].span)))
     return found.finish()

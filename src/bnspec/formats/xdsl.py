@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bnspec.diagnostics import Problems, Source, SpecError, text
+from bnspec.diagnostics import Problems, Source, SpecError, exchange
 from bnspec.formats import writing, xml_tree
 from bnspec.formats.reading import Declarations, name_at, whole
 from bnspec.formats.xml_tree import Element, escaped
@@ -20,9 +20,11 @@ _MOST_PLAIN_ROWS = 4_096
 def read(source: Source, problems: Problems) -> list[tree.Statement]:
     root, found = xml_tree.parse(source), Declarations(source, problems)
     if root.tag != "smile":
-        raise SpecError(text.malformed(root.opening, "this is not a GeNIe file", "one starts with `<smile>`"))
+        raise SpecError(exchange.malformed(root.opening, "this is not a GeNIe file", "one starts with `<smile>`"))
     for dynamic in root.all("dynamic"):
-        raise SpecError(text.malformed(dynamic.opening, "this is a dynamic network", "unroll it in GeNIe, and save"))
+        raise SpecError(
+            exchange.malformed(dynamic.opening, "this is a dynamic network", "unroll it in GeNIe, and save")
+        )
     extensions = [element for part in root.all("extensions") for element in part.descendants()]
     about = next((element.attributes for element in extensions if element.tag == "genie"), {})
     labels = {e.attributes.get("id"): name.text for e in extensions if e.tag == "node" for name in e.all("name")}
@@ -32,7 +34,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
     for node in nodes:
         with found.about("var", name := _id(node)):
             if node.tag not in ("cpt", "deterministic", "noisymax"):
-                raise SpecError(text.unsupported_node(name.span, name.text, node.tag))
+                raise SpecError(exchange.unsupported_node(name.span, name.text, node.tag))
             found.variable(name, list(map(_id, node.all("state"))), labels.get(name.text))
     reordered = []
     for node in nodes:
@@ -41,13 +43,13 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
                 parents = [parent for listed in node.all("parents") for parent in listed.words()]
                 found.family(name, parents, _body(node, parents, found, by_agrum))
                 reordered += [name] * (by_agrum and len(parents) > 1)
-    problems.add(*(text.agrum_order(name.span) for name in reordered[:1]))
+    problems.add(*(exchange.agrum_order(name.span) for name in reordered[:1]))
     return found.finish()
 
 
 def _id(element: Element) -> tree.Name:
     if "id" not in element.attributes:
-        raise SpecError(text.malformed(element.opening, f"this `{element.tag}` has no `id`", "give it one"))
+        raise SpecError(exchange.malformed(element.opening, f"this `{element.tag}` has no `id`", "give it one"))
     return name_at(element.opening, element.attributes["id"])
 
 
@@ -67,7 +69,7 @@ def _body(node: Element, parents: list[tree.Name], found: Declarations, by_agrum
     owners = [[next(indexes, -1) for _ in range(size)] for size in sizes]
     if any(sorted(order) != list(range(len(order))) for order in owners) or next(indexes, None) is not None:
         hint = "for each parent in turn, list the index of each of its states once"
-        raise SpecError(text.malformed(listed.inside, "these strengths do not match the parents' states", hint))
+        raise SpecError(exchange.malformed(listed.inside, "these strengths do not match the parents' states", hint))
     return tree.NoisyMax(flat, owners)
 
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any, NoReturn
 from xml.parsers import expat
 
-from bnspec.diagnostics import Source, Span, SpecError, text
+from bnspec.diagnostics import Source, Span, SpecError, exchange
 from bnspec.diagnostics.quotas import Quotas
 from bnspec.formats.reading import blanked, name_at
 from bnspec.syntax import tree
@@ -48,7 +48,7 @@ class Element:
         found = self.all(tag)
         if len(found) != 1:
             problem = f"this `{self.tag}` element has {'more than one' if found else 'no'} `{tag}`"
-            raise SpecError(text.malformed((found[1] if found else self).opening, problem, "give it exactly one"))
+            raise SpecError(exchange.malformed((found[1] if found else self).opening, problem, "give it exactly one"))
         return found[0]
 
     def descendants(self) -> Iterator["Element"]:
@@ -83,7 +83,7 @@ def parse(source: Source) -> Element:
     def refuse_entity(*_: Any) -> NoReturn:
         hint = "write out the text that it stands for"
         raise SpecError(
-            text.malformed(Span(source, here(), here()), "this file uses an entity, and none is expanded", hint)
+            exchange.malformed(Span(source, here(), here()), "this file uses an entity, and none is expanded", hint)
         )
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -109,7 +109,7 @@ def parse(source: Source) -> Element:
     except expat.ExpatError as error:
         problem = f"this is not well-formed XML: {expat.ErrorString(error.code)}"
         hint = "check that each tag is closed, and write `<` and `&` in a name as `&lt;` and `&amp;`"
-        raise SpecError(text.malformed(Span(source, here(), here()), problem, hint)) from None
+        raise SpecError(exchange.malformed(Span(source, here(), here()), problem, hint)) from None
     return stack[0].children[0]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bnspec.diagnostics import Problems, Source, SpecError, text
+from bnspec.diagnostics import Problems, Source, SpecError, exchange
 from bnspec.formats import writing, xdsl, xml_tree
 from bnspec.formats.reading import Declarations
 from bnspec.formats.xml_tree import TRIMMED_TEXT, Element, escaped
@@ -19,7 +19,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
         return xdsl.read(source, problems)
     if root.tag != "bif":
         hint = "an XMLBIF file starts with `<BIF>`, and a GeNIe file with `<smile>`"
-        raise SpecError(text.malformed(root.opening, "this XML is not a Bayesian network that can be read", hint))
+        raise SpecError(exchange.malformed(root.opening, "this XML is not a Bayesian network that can be read", hint))
     found, network = Declarations(source, problems), root.one("network")
     found.title(next((name.text for name in network.all("name")), None))
     for variable in network.all("variable"):
@@ -29,7 +29,7 @@ def read(source: Source, problems: Problems) -> list[tree.Statement]:
                 *(element.text for element in variable.all("type")),
             ]:
                 if kind.lower() not in ("nature", "discrete", "chance"):
-                    raise SpecError(text.unsupported_node(name.span, name.text, kind.lower()))
+                    raise SpecError(exchange.unsupported_node(name.span, name.text, kind.lower()))
             notes = (note.text for note in variable.all("property"))
             label = next((note.removeprefix(_DESCRIPTION) for note in notes if note.startswith(_DESCRIPTION)), None)
             found.variable(name, [state.name for state in variable.all("outcome", "value")], label)
@@ -52,7 +52,9 @@ def _body(definition: Element) -> tree.Body | None:
 
     entries = definition.all("entry", "default")
     if entries and definition.all("table"):
-        raise SpecError(text.malformed(entries[0].opening, "this has both a `TABLE` and rows", "keep one of the two"))
+        raise SpecError(
+            exchange.malformed(entries[0].opening, "this has both a `TABLE` and rows", "keep one of the two")
+        )
     return tree.Rows(tuple(map(row, entries))) if entries else numbers(definition) if definition.all("table") else None
 
 

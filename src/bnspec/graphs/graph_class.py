@@ -34,8 +34,7 @@ class GraphClass:
 
     def __init__(self, dag: Dag, undirected: Collection[Pair]) -> None:
         self.dag = dag
-        arrows = [(a, b) for a, b, _ in dag.edges() if (a, b) not in undirected and (b, a) not in undirected]
-        self.pattern = Pdag.of(dag.parents, arrows, undirected)
+        self.pattern = Pdag.of(dag.parents, arrows_besides(dag, undirected), undirected)
 
     @cached_property
     def in_conflict(self) -> set[str]:
@@ -120,6 +119,10 @@ class GraphClass:
                 node in self.in_conflict or any(not ends.isdisjoint(pattern.neighbours[end]) for end in loose)
             ):
                 yield from edges_at(pattern, [node])
+
+
+def arrows_besides(dag: Dag, undirected: Collection[Pair]) -> list[Pair]:
+    return [(a, b) for a, b, _ in dag.edges() if (a, b) not in undirected and (b, a) not in undirected]
 
 
 def edges_at(pattern: Pdag, nodes: Iterable[str]) -> list[Pair]:

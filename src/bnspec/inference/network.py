@@ -183,7 +183,7 @@ class Network(Displayed):
 
         An event counts as a variable with two states: it holds, or it fails.
         """
-        names = [name for target in targets for name in ([target] if isinstance(target, str) else variables_of(target))]
+        names = variables_of(*targets)
         require_known(self.states, *names, *variables_of(given))
         given = given if self.exact else self._related(names, given)
         circuit = Circuit(self.states)

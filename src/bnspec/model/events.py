@@ -56,12 +56,12 @@ def conjuncts(event: Event) -> Iterator[Event]:
         yield event
 
 
-def variables_of(*events: Event) -> list[str]:
-    """Return the variables in order of first mention."""
+def variables_of(*events: Event | str) -> list[str]:
+    """Return the variables in order of first mention. A name stands for its variable."""
     found: dict[str, None] = {}
     for event in events:
         match event:
-            case Is(variable):
+            case Is(variable) | str(variable):
                 found[variable] = None
             case Not(inner):
                 found.update(dict.fromkeys(variables_of(inner)))

@@ -37,18 +37,19 @@ def _from_joint(request: Request, targets: Sequence[str | Event], value_of: Call
         _refuse_underflow(network, table, targets, given)
         return value_of(table)
 
-    names = [name for target in targets for name in ([target] if isinstance(target, str) else variables_of(target))]
-    return Result(_intervening(request.subject, request.given, names, answer))
+    return Result(_intervening(request.subject, request.given, targets, answer))
 
 
-def _intervening(network: Network, given: Conditions, about: Iterable[str], answer: Callable[[Network], T]) -> T:
-    """Answer a question `about` some variables, after any `do`, as every graph of the network's class does."""
+def _intervening(
+    network: Network, given: Conditions, about: Iterable[str | Event], answer: Callable[[Network], T]
+) -> T:
+    """Answer a question `about` variables or events, after any `do`, as every graph of the network's class does."""
     if not given.do:
         return answer(network)
     if not network.undirected:
         return answer(network.do(given.do))
     graphs, causes = network.graph_class, {variable for variable, _ in given.do}
-    mentioned = [*about, *variables_of(given.event)]
+    mentioned = variables_of(*about, given.event)
 
     def undecided(pattern: Pdag) -> list[Pair]:
         # Of the graph, an intervention needs only the parents of what it sets.

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from bnspec.data.counting import tallies
 from bnspec.data.store import Data
 from bnspec.graphs.dag import Dag
+from bnspec.graphs.graph_class import arrows_besides
 from bnspec.graphs.pdag import Pair, Pdag
 from bnspec.graphs.search import connected_components
 from bnspec.inference.network import Network
@@ -18,7 +19,7 @@ def member_by_data(graph: Network, data: Data, free: Collection[Pair]) -> Dag:
     ends = list(dict.fromkeys(end for pair in free for end in pair))
     counted = zip(ends, tallies(data, [[end] for end in ends]), strict=True)
     keys = {end: (found.left_out, sorted(found.counts.tolist())) for end, found in counted}
-    held = [(a, b) for a, b, _ in graph.dag.edges() if (a, b) not in free and (b, a) not in free]
+    held = arrows_besides(graph.dag, free)
     pattern = Pdag.of(sorted(graph.states, key=lambda node: keys.get(node, (0, []))), held, free)
     chosen = pattern.directed_along(pattern.order(may_collide=graph.graph_class.in_conflict)).parents
     return Dag(

@@ -48,7 +48,7 @@ class Problem:
 
     def __init__(self, network: Network, target: str | Event, given: Event) -> None:
         self.network, self.target, dag = network, target, network.dag
-        self.asked = [target] if isinstance(target, str) else variables_of(target)
+        self.asked = variables_of(target)
         parts = [settled_state(network, part) or part for part in conjuncts(given)]
         states = {p.variable: p.states[0] for p in parts if isinstance(p, Is) and len(p.states) == 1}
         states = {variable: state for variable, state in states.items() if variable not in self.asked}

@@ -74,7 +74,8 @@ def with_variables(data: Data, variables: Sequence[Variable], notes: Sequence[Se
     if codings := [data.catalogue.coding(its.name) for its in variables if not is_boolean(its.states)]:
         counts = data.item_counts()
         missing += sum(len(data) - int(counts[list(coding.items)].sum()) for coding in codings)
-    notes = [*notes, *[Sentence("missing_values", count=missing)] * bool(missing)]
+    if missing:
+        notes = [*notes, Sentence("missing_values", count=missing)]
     return replace(data, ordered=frozenset(v.name for v in variables if v.ordered), notes=tuple(notes))
 
 

@@ -22,7 +22,8 @@ def left_out_items(counts: Mapping[str, int], options: FileOptions, count_blanks
 
     notes = [Sentence("dropped", names=Items(options.drop), count=cells(options.drop))] if options.drop else []
     lookalikes = {text for text in counts if text.casefold() in _PLACEHOLDERS} - {*options.missing, *options.drop}
-    notes += [Sentence("placeholders", names=Items(sorted(lookalikes)))] * bool(lookalikes)
+    if lookalikes:
+        notes.append(Sentence("placeholders", names=Items(sorted(lookalikes))))
     absent = cells({*options.missing, ""} if count_blanks else set(options.missing) - {""})
     return notes + ([Sentence("missing_values", count=absent)] if absent else [])
 

@@ -66,7 +66,8 @@ def read_orders(source: Any, options: OrderOptions, workspace: Workspace) -> Dat
     notes = [*files_note(source), *table.notes]
     if (without_id := sum(ids.counts.values())) == table.rows:
         raise SpecError(errors.no_rows(table.name))
-    notes += [Sentence("lines_without_id", count=without_id)] * bool(without_id)
+    if without_id:
+        notes.append(Sentence("lines_without_id", count=without_id))
 
     context, states = context_of(table, options, described), item_states(items.counts, options)
     for variable in context:
